@@ -1,0 +1,6 @@
+add_subdirectory(base)
+add_subdirectory(image)
+add_subdirectory(optics)
+add_subdirectory(formats)
+add_library(milkink_core INTERFACE)
+target_link_libraries(milkink_core INTERFACE milkink_formats)

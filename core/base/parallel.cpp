@@ -1,0 +1,42 @@
+#include "core/base/parallel.h"
+
+#include <tbb/global_control.h>
+#include <tbb/parallel_for.h>
+#include <tbb/parallel_pipeline.h>
+#include <tbb/task_arena.h>
+
+#include <optional>
+
+namespace milkink {
+
+void set_thread_count(int threads) {
+  static std::optional<tbb::global_control> limit;
+  limit.reset();
+  if (threads > 0) limit.emplace(tbb::global_control::max_allowed_parallelism, threads);
+}
+
+int thread_count() {
+  return static_cast<int>(tbb::global_control::active_value(tbb::global_control::max_allowed_parallelism));
+}
+
+void parallel_for(int count, const std::function<void(int)>& body) {
+  // Isolation keeps a thread that waits for an inner loop from starting another item of the outer one.
+  tbb::this_task_arena::isolate([&] { tbb::parallel_for(0, count, body); });
+}
+
+void parallel_in_order(int count, const std::function<std::function<void()>(int)>& produce) {
+  using Step = std::function<void()>;
+  int next = 0;
+  const auto number = [&](tbb::flow_control& flow) {
+    if (next == count) flow.stop();
+    return next++;
+  };
+  tbb::this_task_arena::isolate([&] {
+    tbb::parallel_pipeline(thread_count() + 1, tbb::make_filter<void, int>(tbb::filter_mode::serial_in_order, number) &
+                                                   tbb::make_filter<int, Step>(tbb::filter_mode::parallel, produce) &
+                                                   tbb::make_filter<Step, void>(tbb::filter_mode::serial_in_order,
+                                                                                [](const Step& step) { step(); }));
+  });
+}
+
+}  // namespace milkink

@@ -1,0 +1,66 @@
+#include "core/formats/material.h"
+
+#include <array>
+
+#include "core/base/files.h"
+#include "core/base/parallel.h"
+#include "core/formats/profile_csv.h"
+#include "core/formats/version.h"
+#include "core/image/read.h"
+#include "core/image/resize.h"
+#include "core/image/write.h"
+
+namespace milkink {
+namespace {
+
+constexpr int kFormat = 1;
+constexpr int kLookPixels = 2048;
+
+constexpr std::array kMaps = {std::pair{"diffuse", &Material::diffuse},
+                              std::pair{"transmission", &Material::transmission},
+                              std::pair{"reflection", &Material::reflection}};
+
+}  // namespace
+
+bool is_material(const fs::path& folder) { return fs::is_regular_file(folder / "material.toml"); }
+
+Material read_material(const fs::path& folder) {
+  if (!is_material(folder)) {
+    throw Error("{}: is not a material (it has no material.toml). Make one with: milkink mapbuild SHOOT -o {}", folder,
+                folder);
+  }
+  const Toml file = Toml::read(folder / "material.toml");
+  check_format_version(file, kFormat);
+  Material material;
+  const Toml optics = file.table("optics");
+  material.ior = optics.number("ior", 1, 4).value_or(material.ior);
+  material.wall_mm = optics.number("wall_mm", 0, 1000).value_or(material.wall_mm);
+  material.backlight = optics.number("backlight", 0, 1).value_or(material.backlight);
+  material.opaque = optics.boolean("opaque").value_or(material.opaque);
+  for (const auto& [key, value] : file.table("made").entries()) material.made[key] = value;
+  file.reject_unknown_keys();
+
+  material.outer = read_profile(folder / "outer.csv");
+  material.layer = read_profile(folder / "layer.csv");
+  parallel_for(kMaps.size(),
+               [&](int i) { material.*kMaps[i].second = read_image(folder / fmt::format("{}.exr", kMaps[i].first)); });
+  return material;
+}
+
+void write_material(const fs::path& folder, const Material& material) {
+  std::string text =
+      fmt::format("format = {}\n\n[optics]\nopaque = {}\nior = {}\nwall_mm = {:.3f}\nbacklight = {}\n\n[made]\n",
+                  kFormat, material.opaque, material.ior, material.wall_mm, material.backlight);
+  for (const auto& [key, value] : material.made) text += fmt::format("{} = {}\n", key, toml_quote(value));
+  write_profile(folder / "outer.csv", material.outer);
+  write_profile(folder / "layer.csv", material.layer);
+  parallel_for(kMaps.size(), [&](int i) { write_map(folder, kMaps[i].first, material.*kMaps[i].second); });
+  write_file(folder / "material.toml", text);
+}
+
+void write_map(const fs::path& folder, const std::string& name, const Image& map) {
+  write_image(folder / (name + ".exr"), map);
+  write_image(folder / (name + ".png"), shrink_to(map, kLookPixels));
+}
+
+}  // namespace milkink

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "core/base/error.h"
+#include "core/image/image.h"
+#include "core/optics/profile.h"
+
+namespace milkink {
+
+/// A measured vessel: a clear wall around a thin coloured layer. docs/formats.md describes its folder.
+struct Material {
+  /// The side walls from the bottom up, open at both ends. The outer one starts at y = 0, and the maps span all of
+  /// the layer. An opaque vessel has no wall, so its two profiles are the same.
+  Profile outer, layer;
+  /// In register, each from 0 to 1. `reflection` tints the Fresnel reflection at the layer.
+  Image diffuse, transmission, reflection;
+  double ior = 1.5;
+  double wall_mm = 0;
+  /// The share of the diffuse map that leaves on the side away from the light. Two passes cannot measure it.
+  double backlight = 0.3;
+  bool opaque = false;
+  /// How it was made, for people and for telling whether it is up to date.
+  std::map<std::string, std::string> made;
+};
+
+bool is_material(const fs::path& folder);
+
+Material read_material(const fs::path& folder);
+
+/// Writes material.toml, the profiles and the maps. Stage the folder (see `Staged`) to have them appear together.
+void write_material(const fs::path& folder, const Material& material);
+
+/// Writes a map or a rollout as NAME.exr, with NAME.png for looking at.
+void write_map(const fs::path& folder, const std::string& name, const Image& map);
+
+}  // namespace milkink

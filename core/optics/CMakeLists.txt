@@ -1,0 +1,1 @@
+milkink_library(optics PUBLIC milkink_image)

@@ -1,0 +1,1 @@
+milkink_tests(core)
