@@ -1,0 +1,1 @@
+milkink_library(datasets PUBLIC milkink_core)
