@@ -18,7 +18,7 @@ struct Material {
   Image diffuse, transmission, reflection;
   double ior = 1.5;
   double wall_mm = 0;
-  /// The share of the diffuse map that leaves on the side away from the light. Two passes cannot measure it.
+  /// What the layer scatters through, as a share of what it scatters back. Two passes cannot measure it.
   double backlight = 0.3;
   bool opaque = false;
   /// How it was made, for people and for telling whether it is up to date.

@@ -1,0 +1,227 @@
+// Fits a profile with as few quadrics of revolution as the tolerance allows, and tests a ray against all of them at
+// once. For a hundred spans that is faster than any tree, because it never branches.
+
+#include "core/optics/lathe.h"
+
+#include <algorithm>
+#include <bit>
+#include <cstdint>
+#include <span>
+
+#include "core/base/simd.h"
+
+namespace milkink {
+namespace {
+
+constexpr int kSteps = 2048;           // of a profile, for the fit and for the normals
+constexpr int kMostSpans = 512;        // a power of two: a span's number shares an integer with its distance
+constexpr double kMostCurvature = 60;  // of r² against y. Beyond it, floats lose the roots.
+constexpr double kLeastCosine = 0.94;  // between the normals along one span
+constexpr double kOverlap = 1e-5;      // of the vessel's size, so that no ray slips between spans
+constexpr double kClearance = 1.2e-5;  // of the vessel's size
+
+struct Sample {
+  dvec2 point, normal;
+  double arc_mm;
+};
+
+/// A wall is r² as a quadratic in y through three points. A floor is y as a straight line in r².
+std::optional<LatheSpan> span_through(std::span<const Sample> samples, bool wall, double overlap_mm) {
+  const dvec2 first = samples.front().point, last = samples.back().point, chord = last - first;
+  const double middle_y = (first.y + last.y) / 2, rr0 = square(first.x), rr1 = square(last.x);
+  const double length = glm::length(chord);
+  if (std::abs(wall ? chord.y : chord.x) <= 0.05 * length) return {};
+  LatheSpan span;
+  if (wall) {
+    const dvec2 middle = samples[samples.size() / 2].point;
+    const double half = chord.y / 2, h = middle.y - middle_y, slope = (rr1 - rr0) / chord.y, mean = (rr0 + rr1) / 2;
+    const double bend = samples.size() > 2 ? (square(middle.x) - mean - slope * h) / (h * h - half * half) : 0;
+    if (!(std::abs(bend) <= kMostCurvature)) return {};
+    span.quadric = glm::dvec4(1, -bend, -slope / 2, bend * half * half - mean) * glm::sign(chord.y);
+    span.range = {0, 1 / (std::abs(half) + overlap_mm * std::abs(chord.y) / length), 0, middle_y};
+  } else {
+    const double slope = chord.y / (rr1 - rr0), mean = (rr0 + rr1) / 2;
+    const double half = std::abs(rr1 - rr0) / 2 + 2 * overlap_mm * std::max(first.x, last.x);
+    span.quadric = glm::dvec4(slope, 0, -0.5, -slope * mean) * glm::sign(chord.x);
+    span.range = {1 / half, 0, -mean / half, middle_y};
+  }
+  const dvec2 along = chord * (samples.back().arc_mm - samples.front().arc_mm) / square(length);
+  span.arc = {along.x, along.y, samples.front().arc_mm - glm::dot(along, first)};
+  span.low = span.high = first;
+  for (const Sample& sample : samples) {
+    span.low = glm::min(span.low, vec2(sample.point));
+    span.high = glm::max(span.high, vec2(sample.point));
+  }
+  return span;
+}
+
+bool follows(const LatheSpan& span, std::span<const Sample> samples, double tolerance_mm) {
+  const glm::dvec4 q = span.quadric, range = span.range;
+  return samples.size() == 2 || std::all_of(samples.begin(), samples.end(), [&](const Sample& sample) {
+           const double r = sample.point.x, h = sample.point.y - range.w;
+           const double value = q.x * r * r + (q.y * h + 2 * q.z) * h + q.w;
+           return std::abs(value) <= 2 * tolerance_mm * std::hypot(q.x * r, q.y * h + q.z) &&
+                  std::abs(range.x * r * r + range.y * h + range.z) <= 1.001 &&
+                  glm::dot(sample.normal, samples.front().normal) >= kLeastCosine;
+         });
+}
+
+std::vector<Sample> even_samples(const Profile& profile) {
+  std::vector<Sample> samples;
+  for (int i = 0; i <= kSteps; ++i) {
+    const double arc_mm = profile.length_mm() * i / kSteps;
+    samples.push_back({profile.point_at(arc_mm), profile.normal_at(arc_mm), arc_mm});
+  }
+  return samples;
+}
+
+/// Each span goes as far as it can, found by doubling and then halving the step.
+void add_spans(std::span<const Sample> samples, int part, double tolerance_mm, double overlap_mm,
+               std::vector<LatheSpan>& spans) {
+  while (samples.size() > 1) {
+    std::optional<LatheSpan> best;
+    size_t count = 1;
+    bool growing = true;
+    for (size_t step = 1; step > 0; step = growing ? step * 2 : step / 2) {
+      const auto run = samples.first(std::min(count + step, samples.size()));
+      const dvec2 chord = glm::abs(run.back().point - run.front().point);
+      std::optional<LatheSpan> found;
+      for (const bool wall : {chord.y > chord.x, chord.y <= chord.x}) {
+        const auto span = span_through(run, wall, overlap_mm);
+        if (!found && span && follows(*span, run, tolerance_mm)) found = span;
+      }
+      growing = growing && found && run.size() < samples.size();
+      if (found) best = found, count = run.size();
+    }
+    if (best) spans.push_back(*best), spans.back().part = part;
+    samples = samples.subspan(std::max<size_t>(count - 1, 1));
+  }
+}
+
+struct Nearest {
+  float distance_mm;
+  int span;
+};
+
+VECTOR_CLONES Nearest nearest_span(const Lathe::Block* blocks, int count, const vec3& from, const vec3& along) {
+  const vec3 origin = from, direction = along;
+  alignas(64) float distances[kMostSpans];
+  alignas(64) int32_t keys[Lathe::kLanes];
+  for (int32_t& key : keys) key = INT32_MAX;
+  for (int b = 0; b < count; ++b) {
+    const auto& rows = blocks[b].rows;
+#pragma omp simd
+    for (int i = 0; i < Lathe::kLanes; ++i) {
+      const float t = span_distance({rows[0][i], rows[1][i], rows[2][i], rows[3][i]},
+                                    {rows[4][i], rows[5][i], rows[6][i], rows[7][i]}, origin, direction);
+      distances[b * Lathe::kLanes + i] = t;
+      // Positive floats sort as their bits do.
+      const int32_t key = (std::bit_cast<int32_t>(t) & -kMostSpans) | (b * Lathe::kLanes + i);
+      keys[i] = key < keys[i] ? key : keys[i];
+    }
+  }
+  int32_t least = INT32_MAX;
+#pragma omp simd reduction(min : least)
+  for (int i = 0; i < Lathe::kLanes; ++i) least = keys[i] < least ? keys[i] : least;  // NOLINT(modernize-loop-convert)
+  const int span = least & (kMostSpans - 1);
+  return {distances[span], span};
+}
+
+}  // namespace
+
+Lathe::Lathe(const std::vector<Profile>& parts, double tolerance) {
+  std::vector<std::vector<Sample>> samples(parts.size());
+  parts_.resize(parts.size());
+  for (size_t part = 0; part < parts.size(); ++part) {
+    if (parts[part].empty()) continue;
+    samples[part] = even_samples(parts[part]);
+    parts_[part].per_length = static_cast<float>(1 / parts[part].length_mm());
+    for (const Sample& sample : samples[part]) {
+      parts_[part].normals.emplace_back(sample.normal);
+      radius_mm_ = std::max(radius_mm_, static_cast<float>(sample.point.x));
+      bottom_mm_ = std::min(bottom_mm_, static_cast<float>(sample.point.y));
+      top_mm_ = std::max(top_mm_, static_cast<float>(sample.point.y));
+    }
+  }
+  const double size_mm = std::max({2 * radius_mm_, std::abs(top_mm_), std::abs(bottom_mm_)});
+  for (;; tolerance *= 2) {
+    spans_.clear();
+    for (size_t part = 0; part < parts.size(); ++part) {
+      // Wrinkles must not end spans for ever.
+      if (tolerance > 1e-3) {
+        for (Sample& sample : samples[part]) sample.normal = {1, 0};
+      }
+      add_spans(samples[part], static_cast<int>(part), tolerance * size_mm, kOverlap * size_mm, spans_);
+    }
+    if (spans_.size() <= kMostSpans / 2 || tolerance > 1) break;
+  }
+  spans_.resize(std::min<size_t>(spans_.size(), kMostSpans));
+  clearance_mm_ = static_cast<float>(kClearance * size_mm);
+  const auto margin_mm = static_cast<float>(4 * (tolerance + kClearance) * size_mm);
+  radius_mm_ += margin_mm, bottom_mm_ -= margin_mm, top_mm_ += margin_mm;
+
+  // Spare lanes repeat the last span.
+  blocks_.resize((spans_.size() + kLanes - 1) / kLanes);
+  for (size_t i = 0; i < blocks_.size() * kLanes; ++i) {
+    const LatheSpan& span = spans_[std::min(i, spans_.size() - 1)];
+    for (int k = 0; k < 4; ++k) {
+      blocks_[i / kLanes].rows[k][i % kLanes] = span.quadric[k];
+      blocks_[i / kLanes].rows[4 + k][i % kLanes] = span.range[k];
+    }
+  }
+}
+
+float Lathe::distance_to_bounds(vec3 origin, vec3 direction) const {
+  const float a = square(direction.x) + square(direction.z), b = origin.x * direction.x + origin.z * direction.z;
+  const float c = square(origin.x) + square(origin.z) - square(radius_mm_);
+  if (blocks_.empty()) return kNoHit;
+  if (c <= 0 && origin.y >= bottom_mm_ && origin.y <= top_mm_) return 0;
+  const float discriminant = a * square(radius_mm_) - square(origin.x * direction.z - origin.z * direction.x);
+  if (discriminant < 0 || (c > 0 && b >= 0)) return kNoHit;
+  const float root = std::sqrt(discriminant), per_y = 1 / direction.y;
+  const float low = (bottom_mm_ - origin.y) * per_y, high = (top_mm_ - origin.y) * per_y;
+  const float enter = std::max({c > 0 ? c / (root - b) : 0.0F, std::min(low, high), 0.0F});
+  const float leave = std::min(a > 0 ? (root - b) / a : kNoHit, std::max(low, high));
+  return enter <= leave ? enter : kNoHit;
+}
+
+bool Lathe::blocks(vec3 origin, vec3 direction, float limit_mm) const {
+  const float start = distance_to_bounds(origin, direction);
+  if (start >= limit_mm) return false;
+  const int count = static_cast<int>(blocks_.size());
+  return start + nearest_span(blocks_.data(), count, origin + start * direction, direction).distance_mm < limit_mm;
+}
+
+std::optional<LatheHit> Lathe::intersect(vec3 origin, vec3 direction, float limit_mm) const {
+  // Starting at the bounds keeps the quadratics' numbers small.
+  const float start = distance_to_bounds(origin, direction);
+  if (start >= limit_mm) return {};
+  origin += start * direction;
+  const Nearest nearest = nearest_span(blocks_.data(), static_cast<int>(blocks_.size()), origin, direction);
+  if (start + nearest.distance_mm >= limit_mm) return {};
+
+  const LatheSpan& span = spans_[nearest.span];
+  const vec3 point = origin + nearest.distance_mm * direction;
+  const vec3 gradient = span_gradient(span.quadric, span.range, point);
+  const float per_gradient = 1 / glm::length(gradient), rr = square(point.x) + square(point.z), r = std::sqrt(rr);
+  const float h = point.y - span.range.w;
+  const float value = span.quadric.x * rr + (gradient.y + span.quadric.z) * h + span.quadric.w;
+
+  LatheHit hit;
+  hit.distance_mm = start + nearest.distance_mm;
+  hit.span_normal = gradient * per_gradient;
+  hit.point = point - hit.span_normal * (0.5F * value * per_gradient);  // takes out the root's rounding
+  hit.from_front = glm::dot(gradient, direction) < 0;
+  hit.part = span.part;
+  hit.arc_mm = span.arc.x * r + span.arc.y * point.y + span.arc.z;
+  const Part& part = parts_[span.part];
+  const float along = std::clamp(hit.arc_mm * part.per_length, 0.0F, 1.0F);
+  const int step = std::min(static_cast<int>(along * kSteps), kSteps - 1);
+  const vec2 normal = glm::mix(part.normals[step], part.normals[step + 1], along * kSteps - static_cast<float>(step));
+  const float outwards = normal.x / std::max(r, 1e-12F);
+  hit.normal = {point.x * outwards, normal.y, point.z * outwards};
+  hit.v = 1 - along;
+  return hit;
+}
+
+}  // namespace milkink

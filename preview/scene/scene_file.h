@@ -1,0 +1,25 @@
+#pragma once
+
+#include "preview/scene/scene.h"
+
+namespace milkink {
+
+/// A scene file, or a material's folder in a built-in studio. A `studio` that is not empty takes the place of a scene
+/// file's floor, lights, environment and camera.
+Scene load_scene(const fs::path& material_or_scene, const std::string& studio = "");
+
+/// `file` names the text in errors, and relative paths start from its folder.
+Scene parse_scene(std::string_view text, const fs::path& file);
+
+/// Writes a file that `load_scene` reads as the same scene. Every vessel must have come from files.
+void write_scene(const fs::path& file, const Scene& scene);
+
+/// What the file calls each value of these enums, in their order.
+inline const std::vector<std::string> kFillingNames = {"empty", "water", "milk", "ink"};
+inline const std::vector<std::string> kFinishNames = {"matte", "glossy", "metal", "glass"};
+inline const std::vector<std::string> kShapeNames = {"sphere", "box", "cylinder", "torus", "knot"};
+inline const std::vector<std::string> kLightNames = {"point", "spot", "area", "distant"};
+
+constexpr int kSceneFormat = 1;
+
+}  // namespace milkink

@@ -1,0 +1,86 @@
+#include "preview/scene/texture.h"
+
+#include "core/base/random.h"
+#include "core/image/colour.h"
+#include "core/image/read.h"
+
+namespace milkink {
+namespace {
+
+constexpr int kSide = 512;
+
+/// A sum of waves that each fit the tile a whole number of times: the height, and its slope along x and y.
+Image waves(uint64_t seed, int most_cycles) {
+  Image field(kSide, kSide);
+  Random random(seed);
+  for (int wave = 0; wave < 12; ++wave) {
+    const dvec2 cycles = glm::round(dvec2{random.uniform(-most_cycles, most_cycles), random.uniform(1, most_cycles)});
+    const double phase = random.uniform(0, kTurn);
+    std::vector<vec3> period;
+    for (int i = 0; i < kSide; ++i) {
+      const double angle = phase + kTurn * i / kSide;
+      period.emplace_back(std::sin(angle), glm::normalize(cycles) * std::cos(angle));
+    }
+    for (int y = 0; y < kSide; ++y) {
+      for (int x = 0; x < kSide; ++x)
+        field(x, y) += period[wrap(static_cast<int>(cycles.x * x + cycles.y * y), kSide)] / 6.0F;
+    }
+  }
+  return field;
+}
+
+Image checker() {
+  Image image(kSide, kSide);
+  for (int y = 0; y < kSide; ++y) {
+    for (int x = 0; x < kSide; ++x) image(x, y) = vec3((2 * x < kSide) == (2 * y < kSide) ? 1 : 0.3F);
+  }
+  return image;
+}
+
+Image ripples() {
+  Image image = waves(1, 9);
+  for (vec3& texel : image.pixels) texel = 0.5F + 0.5F * glm::normalize(vec3(-0.3F * texel.y, 0.3F * texel.z, 1));
+  return image;
+}
+
+Image scratches() {
+  Image image = waves(2, 5);
+  for (vec3& texel : image.pixels) texel = vec3(1 - 0.6F * glm::smoothstep(0.1F, 0.9F, texel.x));
+  Random random(3);
+  for (int scratch = 0; scratch < 160; ++scratch) {
+    dvec2 at{random.uniform(0, kSide), random.uniform(0, kSide)};
+    double heading = random.uniform(0, kTurn);
+    const double bend = random.uniform(-0.004, 0.004), length = random.uniform(20, 220);
+    const auto depth = static_cast<float>(random.uniform(0.3, 0.8));
+    for (int step = 0; step < length; ++step, heading += bend) {
+      at += dvec2(std::cos(heading), std::sin(heading));
+      image(wrap(static_cast<int>(at.x), kSide), wrap(static_cast<int>(at.y), kSide)) *= depth;
+    }
+  }
+  return image;
+}
+
+Image builtin(std::string_view name) {
+  if (name == "checker") return checker();
+  if (name == "ripples") return ripples();
+  if (name == "scratches") return scratches();
+  throw Error("there is no built-in pattern \"{}\". Choose checker, ripples or scratches.", name);
+}
+
+}  // namespace
+
+Texture load_texture(const std::string& source, bool is_data) {
+  if (source.starts_with(kBuiltin)) return {source, std::make_shared<Image>(builtin(source.substr(kBuiltin.size())))};
+  Image image = read_image(source);
+  const bool encoded = is_data && read_image_info(source).clips;
+  for (vec3& texel : image.pixels) {
+    for (int c = 0; c < 3; ++c) {
+      // One bad number in an HDR picture would spread to every pixel that it lights.
+      const float value = texel[c] > 0 ? std::min(texel[c], 1e9F) : 0.0F;
+      texel[c] = encoded ? srgb_from_linear(value) : value;
+    }
+  }
+  return {source, std::make_shared<Image>(std::move(image))};
+}
+
+}  // namespace milkink

@@ -1,0 +1,1 @@
+milkink_tests(scene milkink_scene)
