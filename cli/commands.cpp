@@ -13,7 +13,8 @@ namespace milkink {
 
 // preview
 
-// render
+Command render_command();
+Command merge_command();
 
 // export
 
@@ -29,7 +30,7 @@ std::vector<Command> all_commands() {
 
       // preview
 
-      // render
+      render_command(), merge_command(),
 
       // export
   };

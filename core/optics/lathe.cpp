@@ -47,6 +47,7 @@ std::optional<LatheSpan> span_through(std::span<const Sample> samples, bool wall
   }
   const dvec2 along = chord * (samples.back().arc_mm - samples.front().arc_mm) / square(length);
   span.arc = {along.x, along.y, samples.front().arc_mm - glm::dot(along, first)};
+  span.start_mm = static_cast<float>(samples.front().arc_mm);
   span.low = span.high = first;
   for (const Sample& sample : samples) {
     span.low = glm::min(span.low, vec2(sample.point));
@@ -137,6 +138,7 @@ Lathe::Lathe(const std::vector<Profile>& parts, double tolerance) {
     samples[part] = even_samples(parts[part]);
     parts_[part].per_length = static_cast<float>(1 / parts[part].length_mm());
     for (const Sample& sample : samples[part]) {
+      parts_[part].points.emplace_back(sample.point);
       parts_[part].normals.emplace_back(sample.normal);
       radius_mm_ = std::max(radius_mm_, static_cast<float>(sample.point.x));
       bottom_mm_ = std::min(bottom_mm_, static_cast<float>(sample.point.y));
@@ -201,17 +203,35 @@ std::optional<LatheHit> Lathe::intersect(vec3 origin, vec3 direction, float limi
   if (start + nearest.distance_mm >= limit_mm) return {};
 
   const LatheSpan& span = spans_[nearest.span];
-  const vec3 point = origin + nearest.distance_mm * direction;
+  LatheHit hit = hit_on(span, origin + nearest.distance_mm * direction);
+  hit.distance_mm = start + nearest.distance_mm;
+  hit.from_front = glm::dot(hit.span_normal, direction) < 0;
+  return hit;
+}
+
+LatheHit Lathe::surface_at(int part, vec2 uv, bool front) const {
+  const float along = std::clamp(1 - uv.y, 0.0F, 1.0F), arc_mm = along / parts_[part].per_length;
+  const int step = std::min(static_cast<int>(along * kSteps), kSteps - 1);
+  const std::vector<vec2>& points = parts_[part].points;
+  const vec2 point = glm::mix(points[step], points[step + 1], along * kSteps - static_cast<float>(step));
+  const auto after = std::partition_point(spans_.begin() + 1, spans_.end(), [&](const LatheSpan& span) {
+    return span.part < part || (span.part == part && span.start_mm <= arc_mm);
+  });
+  const float angle = static_cast<float>(kTurn) * uv.x;
+  LatheHit hit = hit_on(after[-1], {point.x * std::sin(angle), point.y, point.x * std::cos(angle)});
+  hit.from_front = front;
+  return hit;
+}
+
+inline LatheHit Lathe::hit_on(const LatheSpan& span, vec3 point) const {
   const vec3 gradient = span_gradient(span.quadric, span.range, point);
   const float per_gradient = 1 / glm::length(gradient), rr = square(point.x) + square(point.z), r = std::sqrt(rr);
   const float h = point.y - span.range.w;
   const float value = span.quadric.x * rr + (gradient.y + span.quadric.z) * h + span.quadric.w;
 
   LatheHit hit;
-  hit.distance_mm = start + nearest.distance_mm;
   hit.span_normal = gradient * per_gradient;
   hit.point = point - hit.span_normal * (0.5F * value * per_gradient);  // takes out the root's rounding
-  hit.from_front = glm::dot(gradient, direction) < 0;
   hit.part = span.part;
   hit.arc_mm = span.arc.x * r + span.arc.y * point.y + span.arc.z;
   const Part& part = parts_[span.part];

@@ -20,6 +20,8 @@ struct LatheSpan {
   int part = 0;
   /// The least and the greatest (r, y).
   vec2 low{0}, high{0};
+  /// The length along the profile at which it starts.
+  float start_mm = 0;
 };
 
 struct LatheHit {
@@ -52,6 +54,9 @@ class Lathe {
   std::optional<LatheHit> intersect(vec3 origin, vec3 direction, float limit_mm = kNoHit) const;
   bool blocks(vec3 origin, vec3 direction, float limit_mm = kNoHit) const;
 
+  /// The hit that a ray would make at a part's (u, v), from its front or its back.
+  LatheHit surface_at(int part, vec2 uv, bool front) const;
+
   /// A ray that leaves a hit starts this far off it, along `span_normal`.
   float clearance_mm() const { return clearance_mm_; }
   /// The cylinder that holds it all.
@@ -72,11 +77,13 @@ class Lathe {
 
  private:
   struct Part {
-    std::vector<vec2> normals;
+    std::vector<vec2> points, normals;
     float per_length = 0;
   };
   /// How far the ray goes before it is inside the bounding cylinder, or kNoHit.
   float distance_to_bounds(vec3 origin, vec3 direction) const;
+
+  LatheHit hit_on(const LatheSpan& span, vec3 point) const;
 
   std::vector<LatheSpan> spans_;
   std::vector<Block> blocks_;

@@ -52,6 +52,17 @@ vec3 environment_radiance(const Environment& environment, vec3 direction) {
   return environment.strength * sample_map(*environment.picture.image, vec2(u, v));
 }
 
+vec3 environment_direction(const Environment& environment, double u, double y) {
+  const double angle = kTurn * (u - 0.5 - environment.rotation_deg / 360), r = std::sqrt(std::max(1 - y * y, 0.0));
+  return {r * std::sin(angle), y, -r * std::cos(angle)};
+}
+
+std::vector<vec3> Bounds::corners() const {
+  std::vector<vec3> points(8);
+  for (int i = 0; i < 8; ++i) points[i] = glm::mix(low, high, vec3(i & 1, (i >> 1) & 1, i >> 2));
+  return points;
+}
+
 mat3 frame_towards(vec3 from, vec3 to, vec3 up) {
   const vec3 forwards = glm::normalize(to - from);
   vec3 right = glm::cross(forwards, glm::normalize(up));
@@ -66,10 +77,7 @@ namespace {
 Bounds placed(const Bounds& box, const Placement& placement) {
   const mat3 rotation = rotation_of(placement);
   Bounds bounds;
-  for (int i = 0; i < 8; ++i) {
-    const vec3 corner = glm::mix(box.low, box.high, vec3(i & 1, (i >> 1) & 1, i >> 2));
-    bounds.add(placement.position_mm + placement.scale * (rotation * corner));
-  }
+  for (const vec3 corner : box.corners()) bounds.add(placement.position_mm + placement.scale * (rotation * corner));
   return bounds;
 }
 

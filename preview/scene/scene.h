@@ -138,6 +138,9 @@ struct Environment {
 /// The radiance that arrives from a unit direction. Unturned, the picture's centre lies towards -Z.
 vec3 environment_radiance(const Environment& environment, vec3 direction);
 
+/// The unit direction at the picture's u, with that y.
+vec3 environment_direction(const Environment& environment, double u, double y);
+
 struct View {
   vec3 position_mm{0, 300, 900}, target_mm{0, 100, 0}, up{0, 1, 0};
   /// From the top of the picture to the bottom.
@@ -168,6 +171,7 @@ struct Bounds {
   bool empty() const { return low.x > high.x; }
   vec3 centre() const { return (low + high) / 2.0F; }
   float radius() const { return glm::distance(low, high) / 2; }
+  std::vector<vec3> corners() const;
   void add(vec3 point) { low = glm::min(low, point), high = glm::max(high, point); }
   void add(const Bounds& other) { low = glm::min(low, other.low), high = glm::max(high, other.high); }
 };

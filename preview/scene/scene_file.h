@@ -5,14 +5,17 @@
 namespace milkink {
 
 /// A scene file, or a material's folder in a built-in studio. A `studio` that is not empty takes the place of a scene
-/// file's floor, lights, environment and camera.
-Scene load_scene(const fs::path& material_or_scene, const std::string& studio = "");
+/// file's floor, lights, environment and camera. `size` is the picture's, which a studio frames its subject for.
+Scene load_scene(const fs::path& material_or_scene, const std::string& studio = "", std::optional<ivec2> size = {});
 
 /// `file` names the text in errors, and relative paths start from its folder.
 Scene parse_scene(std::string_view text, const fs::path& file);
 
 /// Writes a file that `load_scene` reads as the same scene. Every vessel must have come from files.
 void write_scene(const fs::path& file, const Scene& scene);
+
+/// That file's text, with paths relative to `folder`.
+std::string scene_text(const Scene& scene, const fs::path& folder);
 
 /// What the file calls each value of these enums, in their order.
 inline const std::vector<std::string> kFillingNames = {"empty", "water", "milk", "ink"};

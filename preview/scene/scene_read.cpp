@@ -235,9 +235,6 @@ void read_camera(const Toml& table, View& view) {
   read(table, "aperture_mm", view.aperture_mm, 0, 1e4);
   read(table, "focus_mm", view.focus_mm, 0, kFarMm);
   read(table, "exposure_ev", view.exposure_ev, -40, 40);
-  vec2 size = view.size;
-  read(table, "size", size, 1, 16384);
-  view.size = size;
 }
 
 /// A bright colour at a share of the way round the colour wheel.
@@ -262,7 +259,7 @@ void add_repeated(const Toml& table, const Item& item, size_t most, std::vector<
   }
 }
 
-Scene read_scene(const Toml& file) {
+Scene read_scene(const Toml& file, std::optional<ivec2> size) {
   check_format_version(file, kSceneFormat);
   Library library;
   Scene scene;
@@ -276,6 +273,9 @@ Scene read_scene(const Toml& file) {
                    object.placement.position_mm += offset_mm, object.surface.colour *= tint;
                  });
   }
+  vec2 own_size = scene.camera.size;
+  read(file.table("camera"), "size", own_size, 1, 16384);
+  scene.camera.size = size.value_or(own_size);
   scene.camera = in_studio(scene, "lightbox").camera;
   if (const auto studio = file.choice("studio", studio_names())) scene = in_studio(scene, studio_names()[*studio]);
   for (const Toml& table : file.tables("light")) {
@@ -293,17 +293,19 @@ Scene read_scene(const Toml& file) {
 
 }  // namespace
 
-Scene parse_scene(std::string_view text, const fs::path& file) { return read_scene(Toml::parse(text, file)); }
+Scene parse_scene(std::string_view text, const fs::path& file) { return read_scene(Toml::parse(text, file), {}); }
 
-Scene load_scene(const fs::path& material_or_scene, const std::string& studio) {
+Scene load_scene(const fs::path& material_or_scene, const std::string& studio, std::optional<ivec2> size) {
   fs::path path = material_or_scene;
-  if (!fs::exists(path))
+  if (!fs::exists(path)) {
     throw Error("{}: there is no such file or folder. Name a material's folder or a scene file.", path);
+  }
   if (path.filename() == "material.toml") path = fs::absolute(path).parent_path();
-  if (fs::is_directory(path))
-    return studio_scene(read_material(path), studio.empty() ? studio_names().front() : studio, path);
-  Scene scene = read_scene(Toml::read(path));
-  return studio.empty() ? scene : in_studio(std::move(scene), studio);
+  const bool alone = fs::is_directory(path);
+  Scene scene = alone ? Scene{.vessels = {vessel_of(read_material(path), path)}} : read_scene(Toml::read(path), size);
+  scene.camera.size = size.value_or(scene.camera.size);
+  if (studio.empty() && !alone) return scene;
+  return in_studio(std::move(scene), studio.empty() ? studio_names().front() : studio);
 }
 
 }  // namespace milkink

@@ -9,7 +9,7 @@ namespace {
 /// Gathers the text of a scene file. Paths are written relative to its folder.
 class Writer {
  public:
-  explicit Writer(const fs::path& file) : folder_(fs::absolute(file).parent_path()) {}
+  explicit Writer(fs::path folder) : folder_(std::move(folder)) {}
 
   const std::string& text() const { return text_; }
   void heading(std::string_view name) { text_ += fmt::format("\n{}\n", name); }
@@ -125,8 +125,8 @@ void put_camera(Writer& out, const View& view) {
 
 }  // namespace
 
-void write_scene(const fs::path& file, const Scene& scene) {
-  Writer out(file);
+std::string scene_text(const Scene& scene, const fs::path& folder) {
+  Writer out(folder);
   out.line("format", std::to_string(kSceneFormat));
   put_camera(out, scene.camera);
   put_environment(out, scene.environment);
@@ -137,15 +137,19 @@ void write_scene(const fs::path& file, const Scene& scene) {
     put_surface(out, scene.floor->surface);
   }
   for (const Light& light : scene.lights) put_light(out, light);
+  for (const Vessel& vessel : scene.vessels) put_vessel(out, vessel);
+  for (const Object& object : scene.objects) put_object(out, object);
+  return out.text();
+}
+
+void write_scene(const fs::path& file, const Scene& scene) {
   for (const Vessel& vessel : scene.vessels) {
     if (vessel.folder.empty() && vessel.outer_file.empty()) {
       throw Error("{}: a vessel's material is in no folder, so the scene cannot name it. Save the material first.",
                   file);
     }
-    put_vessel(out, vessel);
   }
-  for (const Object& object : scene.objects) put_object(out, object);
-  write_file(file, out.text());
+  write_file(file, scene_text(scene, fs::absolute(file).parent_path()));
 }
 
 }  // namespace milkink

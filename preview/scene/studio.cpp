@@ -26,7 +26,7 @@ std::vector<vec3> outline_of(const Scene& scene) {
     }
   }
   const auto add_corners = [&](const Bounds& box) {
-    for (int i = 0; i < 8; ++i) points.push_back(glm::mix(box.low, box.high, vec3(i & 1, (i >> 1) & 1, i >> 2)));
+    for (const vec3 corner : box.corners()) points.push_back(corner);
   };
   for (const Object& object : scene.objects) add_corners(bounds_of(object));
   if (points.empty()) add_corners(bounds_of(scene));
@@ -52,7 +52,8 @@ void light_sunlit(Scene& scene, const Bounds& subject) {
   scene.lights = {sun};
   scene.floor = Floor{.surface = {.colour = {0.72F, 0.70F, 0.67F}}};
   scene.environment = {.zenith = {0.06F, 0.08F, 0.12F}, .horizon = {0.16F, 0.17F, 0.19F}, .ground = vec3(0.2F)};
-  scene.camera = frame_points({.fov_deg = 24}, -towards(0, 27), with_shadows(outline_of(scene), to_sun));
+  scene.camera = frame_points({.fov_deg = 24, .size = scene.camera.size}, -towards(0, 27),
+                              with_shadows(outline_of(scene), to_sun));
 }
 
 void light_gallery(Scene& scene, const Bounds& subject) {
@@ -66,7 +67,8 @@ void light_gallery(Scene& scene, const Bounds& subject) {
   scene.lights = {key, rim};
   scene.floor = Floor{.surface = {.finish = Finish::kGlossy, .colour = vec3(0.4F), .roughness = 0.12F}};
   scene.environment = {.zenith = vec3(0.02F), .horizon = vec3(0.01F), .ground = vec3(0.005F)};
-  scene.camera = frame_points({.fov_deg = 24}, -towards(0, 20), with_shadows(outline_of(scene), to_key));
+  scene.camera = frame_points({.fov_deg = 24, .size = scene.camera.size}, -towards(0, 20),
+                              with_shadows(outline_of(scene), to_key));
 }
 
 void light_lightbox(Scene& scene, const Bounds& subject) {
@@ -79,7 +81,7 @@ void light_lightbox(Scene& scene, const Bounds& subject) {
   }
   scene.floor = Floor{.surface = {.colour = vec3(0.8F)}};
   scene.environment = {.zenith = vec3(0.6F), .horizon = vec3(0.6F), .ground = vec3(0.6F)};
-  scene.camera = frame_points({.fov_deg = 20}, -towards(0, 15), outline_of(scene));
+  scene.camera = frame_points({.fov_deg = 20, .size = scene.camera.size}, -towards(0, 15), outline_of(scene));
 }
 
 }  // namespace

@@ -7,7 +7,8 @@ namespace milkink {
 /// "sunlit" (the default), "gallery" and "lightbox".
 const std::vector<std::string>& studio_names();
 
-/// Gives the scene's vessels and objects a studio's floor, lights, environment and camera, scaled to fit them.
+/// Gives the scene's vessels and objects a studio's floor, lights, environment and camera, scaled to fit them in a
+/// picture of the size that its camera has.
 Scene in_studio(Scene scene, const std::string& studio);
 
 /// One vessel in a studio. `folder` is where the material is stored, which `write_scene` needs.

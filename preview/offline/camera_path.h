@@ -1,0 +1,37 @@
+#pragma once
+
+#include "preview/offline/light_field.h"
+
+namespace milkink {
+
+/// A thin lens, with a box filter over each pixel.
+class Lens {
+ public:
+  explicit Lens(const View& view);
+
+  /// `pixel` is a position in the picture, and `on_lens` lies in the unit square.
+  Ray ray(vec2 pixel, vec2 on_lens) const;
+  /// A pixel's width at a distance of 1.
+  float pixel_angle() const { return pixel_angle_; }
+
+ private:
+  mat3 frame_;
+  vec3 position_;
+  vec2 centre_;
+  float pixel_angle_, radius_mm_, focus_mm_;
+};
+
+/// Radiance, by the last way that its light came to a diffuse surface. Lights and highlights count as direct.
+struct Seen {
+  vec3 direct{0}, caustic{0}, indirect{0};
+  /// Surfaces met, as a measure of the work.
+  int steps = 0;
+
+  vec3 total() const { return direct + caustic + indirect; }
+};
+
+/// Follows a ray through mirrors and glass, and adds up the glow of each diffuse surface on the way. `sample` counts
+/// the pixel's paths: glints of small lamps are softened at first, and less and less as it grows.
+Seen trace_camera_path(const LightField& field, const Ray& ray, int sample, Sampler& sampler);
+
+}  // namespace milkink

@@ -1,0 +1,111 @@
+#include "preview/offline/film.h"
+
+#include <atomic>
+
+#include "core/base/parallel.h"
+
+namespace milkink {
+namespace {
+
+constexpr int kTile = 4;
+/// Of the mean: the fewest paths that a tile gets however clean it looks, and the most.
+constexpr float kLeastShare = 0.12F, kMostShare = 48;
+
+}  // namespace
+
+Film::Film(const View& view, uint64_t seed, bool parts)
+    : lens_(view),
+      seed_(mix_bits(seed + 1)),
+      picture_(view.size.x, view.size.y),
+      tiles_((view.size.x + kTile - 1) / kTile, (view.size.y + kTile - 1) / kTile, {}) {
+  if (parts) direct_ = caustic_ = picture_;
+}
+
+Seen Film::trace(const LightField& field, ivec2 pixel, int sample) const {
+  Sampler sampler(sample, mix_bits(seed_ + static_cast<uint64_t>(pixel.y) * picture_.width + pixel.x));
+  const Seen seen =
+      trace_camera_path(field, lens_.ray(vec2(pixel) + sampler.start(), sampler.source()), sample, sampler);
+  // Only a degenerate mesh can make a path that is no number, and one would spoil its pixel for good.
+  return std::isfinite(glm::dot(seen.total(), vec3(1))) ? seen : Seen{};
+}
+
+void Film::sketch(const LightField& field) {
+  std::vector<double> row_sums(tiles_.height);
+  parallel_for(tiles_.height, [&](int row) {
+    for (int column = 0; column < tiles_.width; ++column) {
+      const ivec2 low = kTile * ivec2(column, row), high = glm::min(low + kTile, picture_.size());
+      const vec3 seen = trace(field, (low + high) / 2, 0).total();
+      row_sums[row] += std::sqrt(glm::length(seen));
+      for (int y = low.y; y < high.y; ++y) std::fill_n(&picture_(low.x, y), high.x - low.x, seen);
+    }
+  });
+  double sum = 0;
+  for (const double row : row_sums) sum += row;
+  dark_ = std::max(square(0.3F * square(static_cast<float>(sum / static_cast<double>(tiles_.pixels.size())))), 1e-30F);
+}
+
+// Error falls fastest when paths go by the deviation over the root of their cost. A tile also heeds its neighbours,
+// which may have seen a rare path that it has not.
+void Film::share_out() {
+  Plane need(tiles_.width, tiles_.height), share = need;
+  for (size_t i = 0; i < need.pixels.size(); ++i) {
+    const Tile& tile = tiles_.pixels[i];
+    need.pixels[i] = tile.paths > 1 ? std::sqrt(tile.error / (tile.steps + 1)) : 0;
+  }
+  double sum = 0;
+  for (int y = 0; y < need.height; ++y) {
+    for (int x = 0; x < need.width; ++x) {
+      const float around = need(std::max(x - 1, 0), y) + need(std::min(x + 1, need.width - 1), y) +
+                           need(x, std::max(y - 1, 0)) + need(x, std::min(y + 1, need.height - 1));
+      sum += share(x, y) = need(x, y) + 0.08F * around + 1e-12F;
+    }
+  }
+  const auto per_mean = static_cast<float>(static_cast<double>(need.pixels.size()) / sum);
+  for (size_t i = 0; i < need.pixels.size(); ++i) {
+    Tile& tile = tiles_.pixels[i];
+    tile.owed +=
+        kPathsPerPixel *
+        (tile.paths == 0 ? 1 : std::min(kLeastShare + (1 - kLeastShare) * share.pixels[i] * per_mean, kMostShare));
+  }
+}
+
+void Film::expose_tile(const LightField& field, ivec2 at, int paths, float weight) {
+  Tile& tile = tiles_(at.x, at.y);
+  const ivec2 low = kTile * at, high = glm::min(low + kTile, picture_.size());
+  for (int y = low.y; y < high.y; ++y) {
+    for (int x = low.x; x < high.x; ++x) {
+      for (int i = 0; i < paths; ++i) {
+        const Seen seen = trace(field, {x, y}, tile.paths + i);
+        const float share = weight / (tile.weight + static_cast<float>(i + 1) * weight);
+        vec3& mean = picture_(x, y);
+        const vec3 off = seen.total() - mean;
+        mean = glm::mix(mean, seen.total(), share);
+        if (tile.paths + i > 0) tile.error += std::min(glm::dot(off, off) / (glm::dot(mean, mean) + dark_), 100.0F);
+        tile.steps += static_cast<float>(seen.steps);
+        if (direct_.empty()) continue;
+        direct_(x, y) = glm::mix(direct_(x, y), seen.direct, share);
+        caustic_(x, y) = glm::mix(caustic_(x, y), seen.caustic, share);
+      }
+    }
+  }
+  tile.paths += paths, tile.owed -= static_cast<float>(paths);
+  tile.weight += static_cast<float>(paths) * weight;
+}
+
+long Film::expose(const LightField& field, float weight, const std::function<bool()>& stop) {
+  share_out();
+  std::atomic<long> traced = 0;
+  parallel_for(tiles_.height, [&](int row) {
+    if (stop()) return;
+    long paths_in_row = 0;
+    for (int column = 0; column < tiles_.width; ++column) {
+      const auto paths = static_cast<int>(tiles_(column, row).owed);
+      if (paths > 0) expose_tile(field, {column, row}, paths, weight);
+      paths_in_row += paths;
+    }
+    traced += paths_in_row * kTile * kTile;
+  });
+  return traced;
+}
+
+}  // namespace milkink
