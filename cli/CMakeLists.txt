@@ -9,6 +9,7 @@ target_link_libraries(milkink PRIVATE milkink_core CLI11::CLI11 nlohmann_json::n
 foreach(stage
     capture
     calibration
+    charts
     mapbuild
     scene
     offline

@@ -7,7 +7,7 @@ namespace milkink {
 
 // capture
 
-// calibrate
+Command calibrate_command();
 
 // mapbuild
 
@@ -24,7 +24,7 @@ std::vector<Command> all_commands() {
 
       // capture
 
-      // calibrate
+      calibrate_command(),
 
       // mapbuild
 

@@ -51,6 +51,15 @@ void write_file(const fs::path& path, std::string_view bytes) {
   staged.commit();
 }
 
+void check_replaceable(const fs::path& path, std::string_view mark) {
+  if (!fs::exists(path) || (fs::is_regular_file(path) && fs::is_empty(path))) return;
+  std::string start(512, '\0');
+  if (fs::is_regular_file(path)) std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start));
+  if (start.find(mark) == std::string::npos) {
+    throw Error("{}: exists, and this command did not make it. Choose another name, or delete it.", path);
+  }
+}
+
 Staged::Staged(const fs::path& destination) : destination_(fs::weakly_canonical(fs::absolute(destination))) {
   if (!destination_.has_filename()) destination_ = destination_.parent_path();
   const fs::path workshop = destination_.parent_path() / ("." + destination_.filename().string() + ".partial");

@@ -13,6 +13,9 @@ std::string read_file(const fs::path& path, int limit_mb);
 /// Replaces the file whole or not at all, durably, and makes its folder if need be.
 void write_file(const fs::path& path, std::string_view bytes);
 
+/// Throws if a file stands there that has content but not `mark` near its start, so that it is someone else's.
+void check_replaceable(const fs::path& path, std::string_view mark);
+
 /// A file or folder that is made under a hidden name beside its destination, and appears whole on `commit()` or not
 /// at all. What a killed process left for the same destination is cleared away.
 class Staged {
