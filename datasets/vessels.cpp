@@ -106,7 +106,7 @@ void paint_layer(Material& material, const VesselOptions& options) {
       material.diffuse(x, y) = diffuse;
       material.transmission(x, y) = transmission;
       material.reflection(x, y) =
-          reflection_from(filled_reflectance(diffuse, transmission, kMilkReflectance), kMilkReflectance);
+          reflection_from(layer_over_liquid(diffuse, transmission, kMilkReflectance), kMilkReflectance);
     }
   });
 }

@@ -1,19 +1,14 @@
 #pragma once
 
-// What a layer with diffuse reflectance D and one-way transmittance T reflects when a liquid stands behind it.
+// A layer's one-way transmittance T and reflection tint, from what it reflects over milk and over ink (D).
 
-#include "core/base/math.h"
+#include "core/optics/layer.h"
 
 namespace milkink {
 
 constexpr double kMilkReflectance = 0.85;
 
-/// Light crosses the layer twice, and bounces between the liquid and the layer's back. Ink's reflectance is 0.
-inline vec3 filled_reflectance(vec3 diffuse, vec3 transmission, float liquid) {
-  return diffuse + transmission * transmission * liquid / (1.0F - liquid * diffuse);
-}
-
-/// The inverse: T from the reflectances over milk and over ink. D + T never exceeds 1.
+/// The inverse of `layer_over_liquid`: T from the reflectances over milk and over ink. D + T never exceeds 1.
 inline vec3 transmission_from(vec3 over_milk, vec3 diffuse, float milk) {
   return glm::min(glm::sqrt(glm::max(over_milk - diffuse, 0.0F) * (1.0F - milk * diffuse) / milk), 1.0F - diffuse);
 }
