@@ -1,2 +1,3 @@
 milkink_library(optics PUBLIC milkink_image PRIVATE opencv::core)
-set_source_files_properties(lathe.cpp PROPERTIES COMPILE_OPTIONS "-O3;-fopenmp-simd")
+milkink_library(optics PUBLIC milkink_image)
+set_source_files_properties(lathe.cpp PROPERTIES COMPILE_OPTIONS "$<$<CONFIG:Release>:-O3>")

@@ -14,7 +14,7 @@ namespace milkink {
 namespace {
 
 constexpr int kSteps = 2048;           // of a profile, for the fit and for the normals
-constexpr int kMostSpans = 512;        // a power of two: a span's number shares an integer with its distance
+constexpr uint32_t kLanes = 16;        // of the widest vectors
 constexpr double kMostCurvature = 60;  // of r² against y. Beyond it, floats lose the roots.
 constexpr double kLeastCosine = 0.94;  // between the normals along one span
 constexpr double kOverlap = 1e-5;      // of the vessel's size, so that no ray slips between spans
@@ -101,31 +101,30 @@ void add_spans(std::span<const Sample> samples, int part, double tolerance_mm, d
 
 struct Nearest {
   float distance_mm;
-  int span;
+  size_t span;
 };
 
-VECTOR_CLONES Nearest nearest_span(const Lathe::Block* blocks, int count, const vec3& from, const vec3& along) {
-  const vec3 origin = from, direction = along;
-  alignas(64) float distances[kMostSpans];
-  alignas(64) int32_t keys[Lathe::kLanes];
-  for (int32_t& key : keys) key = INT32_MAX;
-  for (int b = 0; b < count; ++b) {
-    const auto& rows = blocks[b].rows;
-#pragma omp simd
-    for (int i = 0; i < Lathe::kLanes; ++i) {
-      const float t = span_distance({rows[0][i], rows[1][i], rows[2][i], rows[3][i]},
-                                    {rows[4][i], rows[5][i], rows[6][i], rows[7][i]}, origin, direction);
-      distances[b * Lathe::kLanes + i] = t;
-      // Positive floats sort as their bits do.
-      const int32_t key = (std::bit_cast<int32_t>(t) & -kMostSpans) | (b * Lathe::kLanes + i);
-      keys[i] = key < keys[i] ? key : keys[i];
-    }
+VECTOR_CLONES Nearest nearest_span(const Lathe::Rows& table, const vec3& from, const vec3& along, float start_mm) {
+  // As unsigned integers, positive floats keep their order, and negative ones and NaNs come after them all. So a root
+  // is ruled out by giving it the sign of whatever rules it out.
+  constexpr uint32_t kSign = 0x80000000, kSpanBits = Lathe::kMostSpans - 1;
+  const auto bits = [](float value) { return std::bit_cast<uint32_t>(value); };
+  const vec3 origin = from + start_mm * along, direction = along;
+  const auto& rows = table.rows;
+  alignas(64) uint32_t distances[Lathe::kMostSpans];
+  uint32_t least = UINT32_MAX;
+  for (uint32_t i = 0; i < (table.count & -kLanes); ++i) {
+    const SpanRoots roots = span_roots({rows[0][i], rows[1][i], rows[2][i], rows[3][i]},
+                                       {rows[4][i], rows[5][i], rows[6][i], rows[7][i]}, origin, direction);
+    const uint32_t first = bits(roots.t1) | (bits(roots.inside1) & kSign);
+    const uint32_t second = bits(roots.t2) | (bits(roots.inside2) & kSign);
+    const uint32_t t = (first < second ? first : second) | (bits(roots.discriminant) & kSign);
+    const uint32_t key = (t & ~kSpanBits) | i;
+    distances[i] = t;
+    least = key < least ? key : least;
   }
-  int32_t least = INT32_MAX;
-#pragma omp simd reduction(min : least)
-  for (int i = 0; i < Lathe::kLanes; ++i) least = keys[i] < least ? keys[i] : least;  // NOLINT(modernize-loop-convert)
-  const int span = least & (kMostSpans - 1);
-  return {distances[span], span};
+  const size_t span = least & kSpanBits;
+  return {least < bits(kNoHit) ? std::bit_cast<float>(distances[span]) : kNoHit, span};
 }
 
 }  // namespace
@@ -163,20 +162,19 @@ Lathe::Lathe(const std::vector<Profile>& parts, double tolerance) {
   radius_mm_ += margin_mm, bottom_mm_ -= margin_mm, top_mm_ += margin_mm;
 
   // Spare lanes repeat the last span.
-  blocks_.resize((spans_.size() + kLanes - 1) / kLanes);
-  for (size_t i = 0; i < blocks_.size() * kLanes; ++i) {
+  auto table = std::make_shared<Rows>();
+  table->count = (spans_.size() + kLanes - 1) / kLanes * kLanes;
+  for (size_t i = 0; i < table->count; ++i) {
     const LatheSpan& span = spans_[std::min(i, spans_.size() - 1)];
-    for (int k = 0; k < 4; ++k) {
-      blocks_[i / kLanes].rows[k][i % kLanes] = span.quadric[k];
-      blocks_[i / kLanes].rows[4 + k][i % kLanes] = span.range[k];
-    }
+    for (int k = 0; k < 4; ++k) table->rows[k][i] = span.quadric[k], table->rows[4 + k][i] = span.range[k];
   }
+  table_ = table;
 }
 
-float Lathe::distance_to_bounds(vec3 origin, vec3 direction) const {
+inline float Lathe::distance_to_bounds(const vec3& origin, const vec3& direction) const {
   const float a = square(direction.x) + square(direction.z), b = origin.x * direction.x + origin.z * direction.z;
   const float c = square(origin.x) + square(origin.z) - square(radius_mm_);
-  if (blocks_.empty()) return kNoHit;
+  if (spans_.empty()) return kNoHit;
   if (c <= 0 && origin.y >= bottom_mm_ && origin.y <= top_mm_) return 0;
   const float discriminant = a * square(radius_mm_) - square(origin.x * direction.z - origin.z * direction.x);
   if (discriminant < 0 || (c > 0 && b >= 0)) return kNoHit;
@@ -187,23 +185,19 @@ float Lathe::distance_to_bounds(vec3 origin, vec3 direction) const {
   return enter <= leave ? enter : kNoHit;
 }
 
-bool Lathe::blocks(vec3 origin, vec3 direction, float limit_mm) const {
+bool Lathe::blocks(const vec3& origin, const vec3& direction, float limit_mm) const {
   const float start = distance_to_bounds(origin, direction);
-  if (start >= limit_mm) return false;
-  const int count = static_cast<int>(blocks_.size());
-  return start + nearest_span(blocks_.data(), count, origin + start * direction, direction).distance_mm < limit_mm;
+  return start < limit_mm && start + nearest_span(*table_, origin, direction, start).distance_mm < limit_mm;
 }
 
-std::optional<LatheHit> Lathe::intersect(vec3 origin, vec3 direction, float limit_mm) const {
+[[gnu::flatten]] std::optional<LatheHit> Lathe::intersect(const vec3& origin, const vec3& direction,
+                                                          float limit_mm) const {
   // Starting at the bounds keeps the quadratics' numbers small.
   const float start = distance_to_bounds(origin, direction);
   if (start >= limit_mm) return {};
-  origin += start * direction;
-  const Nearest nearest = nearest_span(blocks_.data(), static_cast<int>(blocks_.size()), origin, direction);
+  const Nearest nearest = nearest_span(*table_, origin, direction, start);
   if (start + nearest.distance_mm >= limit_mm) return {};
-
-  const LatheSpan& span = spans_[nearest.span];
-  LatheHit hit = hit_on(span, origin + nearest.distance_mm * direction);
+  LatheHit hit = hit_on(spans_[nearest.span], origin + start * direction + nearest.distance_mm * direction);
   hit.distance_mm = start + nearest.distance_mm;
   hit.from_front = glm::dot(hit.span_normal, direction) < 0;
   return hit;

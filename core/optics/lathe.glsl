@@ -2,9 +2,14 @@
 
 const float kNoHit = 1e30f;
 
-// The distance along a ray (with a unit direction) to the span's first crossing ahead of it, or kNoHit. It has no
-// branches, so that a loop over spans becomes vector code.
-SHARED float span_distance(vec4 quadric, vec4 range, vec3 origin, vec3 direction) {
+// The two distances along a ray (with a unit direction) at which it crosses the span's quadric. A crossing is on the
+// span where its `inside` and the discriminant are not negative. It has no branches, so a loop over spans becomes
+// vector code.
+struct SpanRoots {
+  float t1, t2, inside1, inside2, discriminant;
+};
+
+SHARED SpanRoots span_roots(vec4 quadric, vec4 range, vec3 origin, vec3 direction) {
   float rr0 = origin.x * origin.x + origin.z * origin.z;
   float rr1 = origin.x * direction.x + origin.z * direction.z;
   float rr2 = direction.x * direction.x + direction.z * direction.z;
@@ -13,19 +18,27 @@ SHARED float span_distance(vec4 quadric, vec4 range, vec3 origin, vec3 direction
   float a = quadric.x * rr2 + quadric.y * (direction.y * direction.y);
   float b = quadric.x * rr1 + slope * direction.y;
   float c = quadric.x * rr0 + (slope + quadric.z) * h + quadric.w;
-  float discriminant = b * b - a * c;
-  float root = sqrt(abs(discriminant));
-  float q = b < 0.0f ? root - b : -root - b;
-  float t1 = q / a, t2 = c / q;
+  SpanRoots roots;
+  roots.discriminant = b * b - a * c;
+  float root = sqrt(max(roots.discriminant, 0.0f));
+  float q = (b < 0.0f ? root : -root) - b;
+  roots.t1 = q / a;
+  roots.t2 = c / q;
   float w0 = range.x * rr0 + range.y * h + range.z;
   float w1 = range.x * (2.0f * rr1) + range.y * direction.y;
   float w2 = range.x * rr2;
-  t1 = abs(w0 + t1 * (w1 + t1 * w2)) <= 1.0f ? t1 : kNoHit;
-  t2 = abs(w0 + t2 * (w1 + t2 * w2)) <= 1.0f ? t2 : kNoHit;
-  t1 = t1 > 0.0f ? t1 : kNoHit;
-  t2 = t2 > 0.0f ? t2 : kNoHit;
-  float t = t1 < t2 ? t1 : t2;
-  return discriminant >= 0.0f ? t : kNoHit;
+  float along1 = w0 + roots.t1 * (w1 + roots.t1 * w2), along2 = w0 + roots.t2 * (w1 + roots.t2 * w2);
+  roots.inside1 = 1.0f - along1 * along1;
+  roots.inside2 = 1.0f - along2 * along2;
+  return roots;
+}
+
+// The distance to the span's first crossing ahead of the ray, or kNoHit.
+SHARED float span_distance(vec4 quadric, vec4 range, vec3 origin, vec3 direction) {
+  SpanRoots roots = span_roots(quadric, range, origin, direction);
+  float t1 = roots.t1 > 0.0f && roots.inside1 >= 0.0f ? roots.t1 : kNoHit;
+  float t2 = roots.t2 > 0.0f && roots.inside2 >= 0.0f ? roots.t2 : kNoHit;
+  return roots.discriminant >= 0.0f ? min(t1, t2) : kNoHit;
 }
 
 // Half the gradient of the span's quadric, which points to the front of the surface.

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+#include <memory>
 #include <optional>
 #include <vector>
 
@@ -51,8 +53,8 @@ class Lathe {
   explicit Lathe(const std::vector<Profile>& parts, double tolerance = kTolerance);
 
   /// The nearest hit, from either side. `direction` has unit length.
-  std::optional<LatheHit> intersect(vec3 origin, vec3 direction, float limit_mm = kNoHit) const;
-  bool blocks(vec3 origin, vec3 direction, float limit_mm = kNoHit) const;
+  std::optional<LatheHit> intersect(const vec3& origin, const vec3& direction, float limit_mm = kNoHit) const;
+  bool blocks(const vec3& origin, const vec3& direction, float limit_mm = kNoHit) const;
 
   /// The hit that a ray would make at a part's (u, v), from its front or its back.
   LatheHit surface_at(int part, vec2 uv, bool front) const;
@@ -69,10 +71,12 @@ class Lathe {
   const std::vector<vec2>& normals(int part) const { return parts_[part].normals; }
 
   static constexpr double kTolerance = 4e-5;
-  static constexpr int kLanes = 16;
-  /// The spans again, a number to a row, for vector code.
-  struct alignas(64) Block {
-    float rows[8][kLanes];
+  /// A power of two: a span's number shares an integer with its distance.
+  static constexpr size_t kMostSpans = 512;
+  /// The spans again, a number to a row, for vector code. The padding keeps the rows in different sets of the cache.
+  struct alignas(64) Rows {
+    float rows[8][kMostSpans + 48];
+    uint32_t count;
   };
 
  private:
@@ -81,12 +85,12 @@ class Lathe {
     float per_length = 0;
   };
   /// How far the ray goes before it is inside the bounding cylinder, or kNoHit.
-  float distance_to_bounds(vec3 origin, vec3 direction) const;
+  float distance_to_bounds(const vec3& origin, const vec3& direction) const;
 
   LatheHit hit_on(const LatheSpan& span, vec3 point) const;
 
   std::vector<LatheSpan> spans_;
-  std::vector<Block> blocks_;
+  std::shared_ptr<const Rows> table_;
   std::vector<Part> parts_;
   float radius_mm_ = 0, bottom_mm_ = kNoHit, top_mm_ = -kNoHit, clearance_mm_ = 0;
 };

@@ -112,16 +112,13 @@ std::pair<Ray, vec3> Beams::launch(const Beam& beam, vec2 across, vec2 on_source
   return {{origin, direction}, Lights::intensity(source, direction) * (1e6F * solid_angle)};
 }
 
-std::optional<Photon> Beams::emit(const Sampler& sampler) const {
+Emission Beams::emit(const Sampler& sampler) const {
   vec2 across = sampler.start();
   const size_t i = std::upper_bound(shares_.begin() + 1, shares_.end() - 1, across.x) - shares_.begin() - 1;
   const double share = shares_[i + 1] - shares_[i];
   across.x = static_cast<float>((across.x - shares_[i]) / share);
   const auto [ray, power] = launch(beams_[i], across, sampler.source());
-  if (!(max_channel(power) > 0)) return {};
-  const Hit hit = world_.intersect(ray);
-  if (beams_[i].thing ? hit.thing != *beams_[i].thing : !world_.is_target(hit.thing)) return {};
-  return Photon{ray, hit, power / static_cast<float>(share)};
+  return {ray, power / static_cast<float>(share), beams_[i].thing};
 }
 
 }  // namespace milkink

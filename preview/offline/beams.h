@@ -5,12 +5,17 @@
 
 namespace milkink {
 
-/// A photon at the first surface that it meets.
-struct Photon {
+struct Emission {
   Ray ray;
-  Hit hit;
   /// In W/m² times mm², as if it were the only photon.
   vec3 power;
+  /// The thing that it was aimed at, or none for all targets at once.
+  std::optional<int> thing;
+
+  /// Another beam carries the light that meets anything else first.
+  bool may_meet_first(const World& world, const Hit& hit) const {
+    return thing ? hit.thing == *thing : world.is_target(hit.thing);
+  }
 };
 
 /// Aims photons from each source at each thing that can focus light. Both must outlive it.
@@ -19,8 +24,7 @@ class Beams {
   Beams(const World& world, const Lights& lights);
 
   bool empty() const { return beams_.empty(); }
-  /// Nothing, if it misses the thing that it was aimed at or meets another first.
-  std::optional<Photon> emit(const Sampler& sampler) const;
+  Emission emit(const Sampler& sampler) const;
 
  private:
   /// A rectangle through the target, across the light's way, that every ray from the source to the target crosses.

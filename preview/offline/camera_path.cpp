@@ -1,5 +1,7 @@
 #include "preview/offline/camera_path.h"
 
+#include "preview/offline/wave.h"
+
 namespace milkink {
 namespace {
 
@@ -8,6 +10,38 @@ constexpr float kLightestPath = 0.06F;
 constexpr float kFirstGlintWidth = 0.02F, kLaterGlintWidth = 0.05F;
 /// The brightest glint after more than one bounce, over white.
 constexpr float kBrightestGlint = 3;
+
+bool step(const LightField& field, float white, CameraPath& walker) {
+  const Hit& hit = walker.hit;
+  Path& path = walker.path;
+  Seen& seen = walker.seen;
+  Sampler& sampler = walker.sampler;
+  ++seen.steps;
+  seen.direct += path.weight * field.lights().radiance(path.ray, hit.distance_mm, walker.sight);
+  if (!hit) return false;
+
+  const Bsdf bsdf = field.world().meet(hit, path, sampler);
+  const auto add = [&](vec3 share, const Irradiance& light) {
+    share *= path.weight * (1 / kPiF);
+    seen.direct += share * light.direct, seen.caustic += share * light.focused, seen.indirect += share * light.bounced;
+  };
+  if (bsdf.diffuse != vec3(0)) add(bsdf.diffuse, field.irradiance(hit, bsdf, sampler));
+  if (bsdf.backlight != vec3(0)) add(bsdf.backlight, field.behind(hit));
+  // A source that is narrower than a rough lobe is best aimed at, and a wider one is best met by chance.
+  const float aimed_below = hit.front || bsdf.clear == vec3(0) ? 2 * bsdf.alpha : 0;
+  if (aimed_below > 0)
+    seen.direct += path.weight * field.highlight(hit, bsdf, {bsdf.alpha, aimed_below, path.ray.direction}, sampler);
+  const Bounce bounce = sample_specular(bsdf, path.ray.direction, sampler);
+  if (seen.steps == kMostBounces || !path.follow(hit, bounce, kLightestPath, sampler)) return false;
+
+  const float patience = std::sqrt(1 + static_cast<float>(walker.sample) / 64);
+  walker.alpha = std::max(walker.alpha, bsdf.alpha);
+  walker.sight = {.counted_below = bounce.through ? 0 : aimed_below,
+                  .least_width = std::max(seen.steps == 1 ? kFirstGlintWidth : kLaterGlintWidth, walker.alpha / 2) /
+                                 std::sqrt(patience),
+                  .brightest = seen.steps == 1 ? kNoHit : kBrightestGlint * white * patience};
+  return true;
+}
 
 }  // namespace
 
@@ -26,39 +60,9 @@ Ray Lens::ray(vec2 pixel, vec2 on_lens) const {
   return {position_ + frame_ * start, frame_ * glm::normalize(focus_mm_ * through - start)};
 }
 
-Seen trace_camera_path(const LightField& field, const Ray& ray, int sample, Sampler& sampler) {
-  const World& world = field.world();
-  Path path{ray};
-  Sight sight;
-  Seen seen;
-  const auto add = [&](vec3 share, const Irradiance& light) {
-    share *= path.weight / kPiF;
-    seen.direct += share * light.direct, seen.caustic += share * light.focused, seen.indirect += share * light.bounced;
-  };
-  float patience = 1, roughness = 0;
-  while (seen.steps++ < kMostBounces) {
-    const Hit hit = world.intersect(path.ray);
-    seen.direct += path.weight * field.lights().radiance(path.ray, hit.distance_mm, sight);
-    if (!hit) break;
-    const Bsdf bsdf = world.meet(hit, path, sampler);
-    if (bsdf.diffuse != vec3(0)) add(bsdf.diffuse, field.irradiance(hit, bsdf, sampler));
-    if (bsdf.backlight != vec3(0)) add(bsdf.backlight, field.behind(hit));
-    // A source that is narrower than a rough lobe is best aimed at, and a wider one is best met by chance.
-    const bool aims = bsdf.alpha > 0 && (hit.front || bsdf.clear == vec3(0));
-    if (aims)
-      seen.direct +=
-          path.weight * field.highlight(hit, bsdf, {bsdf.alpha, 2 * bsdf.alpha, path.ray.direction}, sampler);
-    const Bounce bounce = sample_specular(bsdf, path.ray.direction, sampler);
-    if (!path.follow(hit, bounce, kLightestPath, sampler)) break;
-
-    if (seen.steps == 1) patience = std::sqrt(std::sqrt(1 + static_cast<float>(sample) / 64));
-    sight.counted_below = aims && !bounce.through ? 2 * bsdf.alpha : 0;
-    roughness = std::max(roughness, bsdf.alpha);
-    sight.least_width = std::max(seen.steps == 1 ? kFirstGlintWidth : kLaterGlintWidth, roughness / 2) / patience;
-    if (seen.steps == 2)
-      sight.brightest = kBrightestGlint * std::exp2(-world.scene().camera.exposure_ev) * square(patience);
-  }
-  return seen;
+[[gnu::flatten]] void trace_camera_paths(const LightField& field, std::vector<CameraPath>& paths) {
+  const float white = std::exp2(-field.world().scene().camera.exposure_ev);
+  follow_wave(field.world(), paths, [&](CameraPath& walker) { return step(field, white, walker); });
 }
 
 }  // namespace milkink

@@ -30,8 +30,19 @@ struct Seen {
   vec3 total() const { return direct + caustic + indirect; }
 };
 
-/// Follows a ray through mirrors and glass, and adds up the glow of each diffuse surface on the way. `sample` counts
-/// the pixel's paths: glints of small lamps are softened at first, and less and less as it grows.
-Seen trace_camera_path(const LightField& field, const Ray& ray, int sample, Sampler& sampler);
+struct CameraPath {
+  Sampler sampler;
+  Path path;
+  /// Counts the pixel's paths: glints of small lamps are softened at first, and less and less as it grows.
+  int sample = 0;
+  Seen seen;
+  Hit hit;
+  Sight sight;
+  /// Of the roughest surface so far.
+  float alpha = 0;
+};
+
+/// Follows each path through mirrors and glass, and adds to its `seen` the glow of each diffuse surface on the way.
+void trace_camera_paths(const LightField& field, std::vector<CameraPath>& paths);
 
 }  // namespace milkink

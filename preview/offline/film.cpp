@@ -3,6 +3,7 @@
 #include <atomic>
 
 #include "core/base/parallel.h"
+#include "preview/offline/wave.h"
 
 namespace milkink {
 namespace {
@@ -10,6 +11,11 @@ namespace {
 constexpr int kTile = 4;
 /// Of the mean: the fewest paths that a tile gets however clean it looks, and the most.
 constexpr float kLeastShare = 0.12F, kMostShare = 48;
+
+/// Only a degenerate mesh can make a path that is no number, and one would spoil its pixel for good.
+Seen seen_by(const CameraPath& path) {
+  return std::isfinite(glm::dot(path.seen.total(), vec3(1))) ? path.seen : Seen{};
+}
 
 }  // namespace
 
@@ -21,20 +27,22 @@ Film::Film(const View& view, uint64_t seed, bool parts)
   if (parts) direct_ = caustic_ = picture_;
 }
 
-Seen Film::trace(const LightField& field, ivec2 pixel, int sample) const {
-  Sampler sampler(sample, mix_bits(seed_ + static_cast<uint64_t>(pixel.y) * picture_.width + pixel.x));
-  const Seen seen =
-      trace_camera_path(field, lens_.ray(vec2(pixel) + sampler.start(), sampler.source()), sample, sampler);
-  // Only a degenerate mesh can make a path that is no number, and one would spoil its pixel for good.
-  return std::isfinite(glm::dot(seen.total(), vec3(1))) ? seen : Seen{};
+CameraPath Film::start_path(ivec2 pixel, int sample) const {
+  const Sampler sampler(sample, mix_bits(seed_ + static_cast<uint64_t>(pixel.y) * picture_.width + pixel.x));
+  return {sampler, {lens_.ray(vec2(pixel) + sampler.start(), sampler.source())}, sample};
 }
 
 void Film::sketch(const LightField& field) {
   std::vector<double> row_sums(tiles_.height);
   parallel_for(tiles_.height, [&](int row) {
+    std::vector<CameraPath> paths;
+    for (int column = 0; column < tiles_.width; ++column) {
+      paths.push_back(start_path(glm::min(kTile * ivec2(column, row) + kTile / 2, picture_.size() - 1), 0));
+    }
+    trace_camera_paths(field, paths);
     for (int column = 0; column < tiles_.width; ++column) {
       const ivec2 low = kTile * ivec2(column, row), high = glm::min(low + kTile, picture_.size());
-      const vec3 seen = trace(field, (low + high) / 2, 0).total();
+      const vec3 seen = seen_by(paths[column]).total();
       row_sums[row] += std::sqrt(glm::length(seen));
       for (int y = low.y; y < high.y; ++y) std::fill_n(&picture_(low.x, y), high.x - low.x, seen);
     }
@@ -69,18 +77,26 @@ void Film::share_out() {
   }
 }
 
-void Film::expose_tile(const LightField& field, ivec2 at, int paths, float weight) {
+void Film::expose_tile(const LightField& field, ivec2 at, int count, float weight, std::vector<CameraPath>& paths) {
   Tile& tile = tiles_(at.x, at.y);
   const ivec2 low = kTile * at, high = glm::min(low + kTile, picture_.size());
-  for (int y = low.y; y < high.y; ++y) {
-    for (int x = low.x; x < high.x; ++x) {
-      for (int i = 0; i < paths; ++i) {
-        const Seen seen = trace(field, {x, y}, tile.paths + i);
-        const float share = weight / (tile.weight + static_cast<float>(i + 1) * weight);
+  paths.clear();
+  for (int i = 0; i < count; ++i) {
+    for (int y = low.y; y < high.y; ++y) {
+      for (int x = low.x; x < high.x; ++x) paths.push_back(start_path({x, y}, tile.paths + i));
+    }
+  }
+  trace_camera_paths(field, paths);
+  const CameraPath* path = paths.data();
+  for (int i = 0; i < count; ++i, ++tile.paths, --tile.owed) {
+    const float share = weight / (tile.weight += weight);
+    for (int y = low.y; y < high.y; ++y) {
+      for (int x = low.x; x < high.x; ++x) {
+        const Seen seen = seen_by(*path++);
         vec3& mean = picture_(x, y);
         const vec3 off = seen.total() - mean;
         mean = glm::mix(mean, seen.total(), share);
-        if (tile.paths + i > 0) tile.error += std::min(glm::dot(off, off) / (glm::dot(mean, mean) + dark_), 100.0F);
+        if (tile.paths > 0) tile.error += std::min(glm::dot(off, off) / (glm::dot(mean, mean) + dark_), 100.0F);
         tile.steps += static_cast<float>(seen.steps);
         if (direct_.empty()) continue;
         direct_(x, y) = glm::mix(direct_(x, y), seen.direct, share);
@@ -88,8 +104,6 @@ void Film::expose_tile(const LightField& field, ivec2 at, int paths, float weigh
       }
     }
   }
-  tile.paths += paths, tile.owed -= static_cast<float>(paths);
-  tile.weight += static_cast<float>(paths) * weight;
 }
 
 long Film::expose(const LightField& field, float weight, const std::function<bool()>& stop) {
@@ -97,13 +111,15 @@ long Film::expose(const LightField& field, float weight, const std::function<boo
   std::atomic<long> traced = 0;
   parallel_for(tiles_.height, [&](int row) {
     if (stop()) return;
-    long paths_in_row = 0;
+    std::vector<CameraPath> paths;
+    long in_row = 0;
     for (int column = 0; column < tiles_.width; ++column) {
-      const auto paths = static_cast<int>(tiles_(column, row).owed);
-      if (paths > 0) expose_tile(field, {column, row}, paths, weight);
-      paths_in_row += paths;
+      while (const int count = std::min(static_cast<int>(tiles_(column, row).owed), kWave / (kTile * kTile))) {
+        expose_tile(field, {column, row}, count, weight, paths);
+        in_row += std::ssize(paths);
+      }
     }
-    traced += paths_in_row * kTile * kTile;
+    traced += in_row;
   });
   return traced;
 }

@@ -34,8 +34,8 @@ class Film {
   };
 
   void share_out();
-  Seen trace(const LightField& field, ivec2 pixel, int sample) const;
-  void expose_tile(const LightField& field, ivec2 at, int paths, float weight);
+  CameraPath start_path(ivec2 pixel, int sample) const;
+  void expose_tile(const LightField& field, ivec2 at, int count, float weight, std::vector<CameraPath>& paths);
 
   Lens lens_;
   uint64_t seed_;

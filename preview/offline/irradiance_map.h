@@ -24,7 +24,7 @@ class IrradianceMap {
 
   /// `half` is 1 or -1. Both halves must have been given as many samples when the map is resolved.
   void add(int texel, vec3 light, float half) { sums_.pixels[texel] += vec4(light, half * glm::length(light)); }
-  void prefetch(int texel) const { __builtin_prefetch(&sums_.pixels[texel], 1); }
+  [[gnu::always_inline]] void prefetch(int texel) const { __builtin_prefetch(&sums_.pixels[texel], 1); }
   void add_height(int row, float height) { heights_[row] += height; }
 
   /// The sums over the areas, times `scale`. `fine` has at most `most_texels`, and `coarse` is small enough to stay in

@@ -7,7 +7,7 @@
 namespace milkink {
 namespace {
 
-constexpr int kChannels = 9, kLanes = 16;
+constexpr int kChannels = LayerMaps::kChannels, kLanes = 16;
 constexpr int kLongest = 8192;
 
 VECTOR_CLONES void blend(const uint16_t* top, const uint16_t* bottom, float fx, float fy, float* __restrict out) {
@@ -42,14 +42,9 @@ LayerMaps::LayerMaps(const Material& material) {
 }
 
 LayerMaps::Texel LayerMaps::at(vec2 uv) const {
-  const float x = uv.x * static_cast<float>(size_.x) + 0.5F;
-  const float y = std::clamp(uv.y * static_cast<float>(size_.y) - 0.5F, 0.0F, static_cast<float>(size_.y - 1));
-  const int left = static_cast<int>(x), top = static_cast<int>(y);
-  const size_t row = static_cast<size_t>(size_.x + 2) * kChannels;
-  const uint16_t* corner = &values_[top * row + static_cast<size_t>(left) * kChannels];
+  const Place place = place_of(uv);
   alignas(64) float v[kLanes];
-  blend(corner, top + 1 < size_.y ? corner + row : corner, x - static_cast<float>(left), y - static_cast<float>(top),
-        v);
+  blend(place.top, place.bottom, place.x, place.y, v);
   return {{v[0], v[1], v[2]}, {v[3], v[4], v[5]}, {v[6], v[7], v[8]}};
 }
 

@@ -85,7 +85,7 @@ class LightField {
   };
 
   template <class Land>
-  void trace_photon(Sampler& sampler, const Land& land) const;
+  void trace_photons(uint32_t first, int count, uint64_t seed, const Land& land) const;
   void lay_out_floor(std::vector<vec3> landings);
   void lay_out_layers();
   void mark_contacts();

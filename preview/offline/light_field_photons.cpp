@@ -2,6 +2,7 @@
 
 #include "core/base/parallel.h"
 #include "preview/offline/light_field.h"
+#include "preview/offline/wave.h"
 
 namespace milkink {
 namespace {
@@ -39,19 +40,35 @@ IrradianceMap path_map(vec2 texels, bool wraps) {
 }  // namespace
 
 template <class Land>
-void LightField::trace_photon(Sampler& sampler, const Land& land) const {
-  const auto photon = beams_.emit(sampler);
-  if (!photon) return;
-  Path path{photon->ray};
-  Hit hit = photon->hit;
-  for (int bounce = 0; hit && bounce < kMostBounces; ++bounce) {
-    const Bsdf bsdf = world_.meet(hit, path, sampler);
-    if (world_.is_layer(hit) || (bounce > 0 && (hit.thing == Hit::kFloor ? hit.front : bsdf.diffuse != vec3(0)))) {
+[[gnu::flatten]] void LightField::trace_photons(uint32_t first, int count, uint64_t seed, const Land& land) const {
+  struct Photon {
+    Sampler sampler;
+    Emission emission;
+    Path path;
+    Hit hit;
+    int bounces = 0;
+  };
+  const auto step = [&](Photon& photon) {
+    const Hit& hit = photon.hit;
+    Path& path = photon.path;
+    if (!hit || (photon.bounces == 0 && !photon.emission.may_meet_first(world_, hit))) return false;
+    const Bsdf bsdf = world_.meet(hit, path, photon.sampler);
+    if (world_.is_layer(hit) ||
+        (photon.bounces > 0 && (hit.thing == Hit::kFloor ? hit.front : bsdf.diffuse != vec3(0)))) {
       const float counted = through_coat(bsdf, -glm::dot(path.ray.direction, bsdf.normal)) / square(bsdf.ior);
-      land(hit, photon->power * path.weight * counted);
+      land(hit, photon.emission.power * path.weight * counted);
     }
-    if (!path.follow(hit, sample_specular(bsdf, path.ray.direction, sampler), kLightestPhoton, sampler)) return;
-    hit = world_.intersect(path.ray);
+    return ++photon.bounces < kMostBounces &&
+           path.follow(hit, sample_specular(bsdf, path.ray.direction, photon.sampler), kLightestPhoton, photon.sampler);
+  };
+  std::vector<Photon> wave;
+  for (int i = 0; i < count; ++i) {
+    const Sampler sampler(first + i, seed);
+    const Emission emission = beams_.emit(sampler);
+    if (max_channel(emission.power) > 0) wave.push_back({sampler, emission, {emission.ray}});
+    if (wave.size() < kWave && i + 1 < count) continue;
+    follow_wave(world_, wave, step);
+    wave.clear();
   }
 }
 
@@ -62,12 +79,9 @@ LightField::LightField(Scene scene, const LightDetail& detail)
       detail_(detail),
       patches_(1 + 2 * world_.bodies().size()) {
   std::vector<vec3> on_floor;
-  for (int i = 0; i < kScouts && has_photons(); ++i) {
-    Sampler sampler(i, mix_bits(kScoutStream));
-    trace_photon(sampler, [&](const Hit& hit, vec3) {
-      if (hit.thing == Hit::kFloor) on_floor.push_back(hit.point);
-    });
-  }
+  trace_photons(0, has_photons() ? kScouts : 0, mix_bits(kScoutStream), [&](const Hit& hit, vec3) {
+    if (hit.thing == Hit::kFloor) on_floor.push_back(hit.point);
+  });
   const auto scatters = [](const Object& object) {
     return object.surface.finish == Finish::kMatte || object.surface.finish == Finish::kGlossy;
   };
@@ -169,13 +183,10 @@ void LightField::add_photons(long count) {
     const uint64_t seed = Random(detail_.seed, kMapStream + 8 * (batch % 2 + 2 * (start >> 24))).bits();
     std::vector<Deposit> deposits;
     deposits.reserve(2L * kBatch);
-    for (int k = 0; k < kBatch; ++k) {
-      Sampler sampler((start + k) & 0xffffff, seed);
-      trace_photon(sampler, [&](const Hit& hit, vec3 power) {
-        const auto [patch, uv] = locate(hit);
-        if (patch >= 0) deposits.push_back({patch, patches_[patch].photons.texel_at(uv), power});
-      });
-    }
+    trace_photons(start & 0xffffff, kBatch, seed, [&](const Hit& hit, vec3 power) {
+      const auto [patch, uv] = locate(hit);
+      if (patch >= 0) deposits.push_back({patch, patches_[patch].photons.texel_at(uv), power});
+    });
     return [this, batch, landed = std::move(deposits)] {
       constexpr size_t kAhead = 24;
       for (size_t k = 0; k < landed.size(); ++k) {
@@ -201,12 +212,9 @@ void LightField::renew_cloud(long count) {
   std::vector<PhotonCloud::Landing> all;
   parallel_in_order(batches, [&](int batch) {
     std::vector<PhotonCloud::Landing> landings;
-    for (int k = 0; k < kBatch; ++k) {
-      Sampler sampler(batch * kBatch + k, seed);
-      trace_photon(sampler, [&](const Hit& hit, vec3 power) {
-        if (locate(hit).first < 0) landings.push_back({hit.point, hit.face, power, PhotonCloud::surface_of(hit)});
-      });
-    }
+    trace_photons(batch * kBatch, kBatch, seed, [&](const Hit& hit, vec3 power) {
+      if (locate(hit).first < 0) landings.push_back({hit.point, hit.face, power, PhotonCloud::surface_of(hit)});
+    });
     return [&all, landed = std::move(landings)] { all.insert(all.end(), landed.begin(), landed.end()); };
   });
   const float radius_mm = kCloudRadius * detail_.finest_mm * std::pow(static_cast<float>(clouds_), -1.0F / 6);

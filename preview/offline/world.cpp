@@ -148,11 +148,10 @@ inline Ray World::into_vessel(int vessel, const Ray& ray) const {
   return {(origin * body.rotation) / placement.scale, ray.direction * body.rotation};
 }
 
-inline Hit World::vessel_hit(int vessel, const LatheHit& found) const {
+inline void World::describe(int vessel, const LatheHit& found, Hit& hit) const {
   const Placement& placement = scene_.vessels[vessel].placement;
   const Body& body = bodies_[vessel];
   const float side = found.from_front ? 1 : -1;
-  Hit hit;
   hit.thing = vessel, hit.part = found.part, hit.front = found.from_front;
   hit.distance_mm = found.distance_mm * placement.scale;
   hit.point = found.point, hit.normal = side * found.normal, hit.face = side * found.span_normal;
@@ -163,7 +162,6 @@ inline Hit World::vessel_hit(int vessel, const LatheHit& found) const {
   }
   hit.point += placement.position_mm;
   hit.clearance_mm = placement.scale * body.lathe.clearance_mm() + 3e-7F * max_channel(glm::abs(placement.position_mm));
-  return hit;
 }
 
 inline float World::floor_distance(const Ray& ray) const {
@@ -182,25 +180,26 @@ Hit World::floor_point(vec2 xz_mm) const {
 }
 
 Hit World::layer_point(int vessel, vec2 uv, bool front) const {
-  return vessel_hit(vessel, bodies_[vessel].lathe.surface_at(Shells::kLayer, uv, front));
+  Hit hit;
+  describe(vessel, bodies_[vessel].lathe.surface_at(Shells::kLayer, uv, front), hit);
+  return hit;
 }
 
-Hit World::intersect(const Ray& ray) const {
-  Hit hit;
+[[gnu::flatten]] void World::intersect(const Ray& ray, Hit& hit) const {
+  hit.thing = Hit::kNothing;
   hit.distance_mm = floor_distance(ray);
   for (int i = 0; i < std::ssize(bodies_); ++i) {
     const Ray local = into_vessel(i, ray);
     const float limit_mm =
         bodies_[i].turned ? std::min(hit.distance_mm / scene_.vessels[i].placement.scale, kNoHit) : hit.distance_mm;
     if (const auto found = bodies_[i].lathe.intersect(local.origin, local.direction, limit_mm))
-      hit = vessel_hit(i, *found);
+      describe(i, *found, hit);
   }
   if (objects_) objects_->intersect(ray, static_cast<int>(bodies_.size()), hit);
-  if (hit || hit.distance_mm >= kNoHit) return hit;
+  if (hit || hit.distance_mm >= kNoHit) return;
   const float t = hit.distance_mm;
   hit = floor_point({ray.origin.x + t * ray.direction.x, ray.origin.z + t * ray.direction.z});
   hit.distance_mm = t, hit.front = ray.direction.y < 0;
-  return hit;
 }
 
 bool World::blocks(const Ray& ray, float limit_mm) const {
@@ -236,7 +235,7 @@ inline Bsdf World::meet_vessel(const Hit& hit, Path& path, Sampler& sampler) con
   bsdf.eta = (hit.front ? sides.y : sides.x) / bsdf.ior;
   const bool backed = wet && is_opaque(vessel.filling);
   if (hit.part == Shells::kLayer) {
-    const LayerMaps::Texel texel = body.maps->at({hit.uv.x, body.shells.map_v.x + body.shells.map_v.y * hit.uv.y});
+    const LayerMaps::Texel texel = body.maps->at(body.map_uv(hit.uv));
     if (vessel.material->opaque) {
       bsdf.diffuse = texel.diffuse;
     } else if (backed) {
@@ -265,7 +264,7 @@ inline Bsdf World::meet_vessel(const Hit& hit, Path& path, Sampler& sampler) con
   return bsdf;
 }
 
-Bsdf World::meet(const Hit& hit, Path& path, Sampler& sampler) const {
+[[gnu::flatten]] Bsdf World::meet(const Hit& hit, Path& path, Sampler& sampler) const {
   if (is_vessel(hit.thing)) return meet_vessel(hit, path, sampler);
   if (hit.thing == Hit::kFloor) {
     return hit.front ? meet_surface(scene_.floor->surface, coat_means_.front(), hit, path.ray.direction) : Bsdf{};

@@ -39,6 +39,8 @@ struct Body {
   bool turned = false;
   /// The glass's v at its highest point. Beyond it lies the cavity.
   float lip_v = 0;
+
+  vec2 map_uv(vec2 uv) const { return {uv.x, shells.map_v.x + shells.map_v.y * uv.y}; }
 };
 
 /// The surfaces of a scene: where rays meet them, and how they scatter.
@@ -58,7 +60,16 @@ class World {
   /// Points whose hull holds the thing.
   std::vector<vec3> hull(int thing) const;
 
-  Hit intersect(const Ray& ray) const;
+  void intersect(const Ray& ray, Hit& hit) const;
+  Hit intersect(const Ray& ray) const {
+    Hit hit;
+    intersect(ray, hit);
+    return hit;
+  }
+  /// Starts to fetch what `meet` will need.
+  [[gnu::always_inline]] void prefetch(const Hit& hit) const {
+    if (is_layer(hit)) bodies_[hit.thing].maps->prefetch(bodies_[hit.thing].map_uv(hit.uv));
+  }
   bool blocks(const Ray& ray, float limit_mm) const;
 
   /// The scattering at a hit. It also weighs the path by the glass that it has come through.
@@ -69,7 +80,7 @@ class World {
   Hit layer_point(int vessel, vec2 uv, bool front) const;
 
  private:
-  Hit vessel_hit(int vessel, const LatheHit& found) const;
+  void describe(int vessel, const LatheHit& found, Hit& hit) const;
   Ray into_vessel(int vessel, const Ray& ray) const;
   float floor_distance(const Ray& ray) const;
   Bsdf meet_vessel(const Hit& hit, Path& path, Sampler& sampler) const;
