@@ -23,6 +23,21 @@ std::array<vec3, 4> corners_of(const Source& source, const mat3& frame) {
   return corners;
 }
 
+/// Where a narrow spot's light crosses the plane through `centre` across the frame's z, in that frame.
+std::optional<Bounds> cone_footprint(const Source& source, vec3 centre, const mat3& frame) {
+  if (source.light.kind != LightKind::kSpot || source.light.angle_deg > 90) return {};
+  const float slope = std::tan(radians(source.light.angle_deg) / 2);
+  Bounds footprint;
+  for (const vec3 corner : corners_of(source, frame)) {
+    for (const vec2 side : {vec2(-1, -1), vec2(-1, 1), vec2(1, -1), vec2(1, 1)}) {
+      const vec3 at = (corner - centre) * frame, along = (source.frame * vec3(slope * side, 1)) * frame;
+      if (along.z < 0.1F) return {};
+      footprint.add(at - along * (at.z / along.z));
+    }
+  }
+  return footprint;
+}
+
 }  // namespace
 
 Beams::Beam Beams::aim(const Source& source, std::optional<int> thing, const std::vector<vec3>& hull) {
@@ -41,6 +56,9 @@ Beams::Beam Beams::aim(const Source& source, std::optional<int> thing, const std
       const vec2 crossing = vec2(at) - vec2(along) * (at.z / along.z);
       low = glm::min(low, crossing), high = glm::max(high, crossing);
     }
+  }
+  if (const auto cone = cone_footprint(source, beam.centre, beam.frame)) {
+    low = glm::max(low, vec2(cone->low)), high = glm::max(low, glm::min(high, vec2(cone->high)));
   }
   beam.low = low, beam.size = high - low, beam.open = false;
   return beam;

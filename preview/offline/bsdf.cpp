@@ -25,7 +25,7 @@ vec3 visible_facet(vec3 normal, float alpha, vec3 view, vec2 u) {
 
 Bounce sample_rough(const Bsdf& bsdf, vec3 incoming, Sampler& sampler) {
   Bounce bounce =
-      bounce_off(bsdf, visible_facet(bsdf.normal, bsdf.alpha, -incoming, sampler.pair()), incoming, sampler);
+      Facet(bsdf, visible_facet(bsdf.normal, bsdf.alpha, -incoming, sampler.pair()), incoming).sample(sampler);
   const float cos_out = glm::dot(bounce.direction, bsdf.normal);
   if (bounce.through ? cos_out >= 0 : cos_out <= 0) return {};
   const float seen = 1 + hidden(bsdf.alpha, glm::dot(incoming, bsdf.normal));

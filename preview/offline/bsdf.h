@@ -61,25 +61,41 @@ struct Bounce {
   bool through = false;
 };
 
-/// Off a facet with that normal, for a path that travels along `incoming`.
-inline Bounce bounce_off(const Bsdf& bsdf, vec3 facet, vec3 incoming, Sampler& sampler) {
-  const float cosine = -glm::dot(incoming, facet);
-  const SpecularShares shares = specular_shares(bsdf, cosine);
-  const float mirror = max_channel(shares.mirror), clear = max_channel(shares.clear), both = mirror + clear;
-  if (!(both > 0)) return {};
-  if (clear == 0 || (mirror > 0 && sampler.choose(mirror / both))) {
-    return {incoming + 2 * cosine * facet, shares.mirror * (both / mirror), false};
+/// The specular lobes of a facet with that normal, for a path that travels along `incoming`.
+class Facet {
+ public:
+  Facet(const Bsdf& bsdf, vec3 normal, vec3 incoming)
+      : normal_(normal),
+        incoming_(incoming),
+        cosine_(-glm::dot(incoming, normal)),
+        eta_(bsdf.eta),
+        shares_(specular_shares(bsdf, cosine_)) {}
+
+  Bounce mirrored(float gain = 1) const { return {incoming_ + 2 * cosine_ * normal_, gain * shares_.mirror, false}; }
+  Bounce refracted(float gain = 1) const {
+    const float ratio = 1 / eta_, beyond = std::sqrt(std::max(0.0F, 1 - ratio * ratio * (1 - cosine_ * cosine_)));
+    return {ratio * incoming_ + (ratio * cosine_ - beyond) * normal_, gain * shares_.clear, true};
   }
-  const float ratio = 1 / bsdf.eta, beyond = std::sqrt(std::max(0.0F, 1 - ratio * ratio * (1 - cosine * cosine)));
-  return {ratio * incoming + (ratio * cosine - beyond) * facet, shares.clear * (both / clear), true};
-}
+  bool has_both() const { return shares_.mirror != vec3(0) && shares_.clear != vec3(0); }
+  Bounce sample(Sampler& sampler) const {
+    const float mirror = max_channel(shares_.mirror), clear = max_channel(shares_.clear), both = mirror + clear;
+    if (!(both > 0)) return {};
+    return clear == 0 || (mirror > 0 && sampler.choose(mirror / both)) ? mirrored(both / mirror)
+                                                                       : refracted(both / clear);
+  }
+
+ private:
+  vec3 normal_, incoming_;
+  float cosine_, eta_;
+  SpecularShares shares_;
+};
 
 Bounce sample_rough(const Bsdf& bsdf, vec3 incoming, Sampler& sampler);
 
 /// Follows the specular lobes alone.
 inline Bounce sample_specular(const Bsdf& bsdf, vec3 incoming, Sampler& sampler) {
   if (bsdf.law == Bsdf::kNone) return {};
-  return bsdf.alpha > 0 ? sample_rough(bsdf, incoming, sampler) : bounce_off(bsdf, bsdf.normal, incoming, sampler);
+  return bsdf.alpha > 0 ? sample_rough(bsdf, incoming, sampler) : Facet(bsdf, bsdf.normal, incoming).sample(sampler);
 }
 
 /// Follows any lobe.

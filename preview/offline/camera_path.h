@@ -40,6 +40,9 @@ struct CameraPath {
   Sight sight;
   /// Of the roughest surface so far.
   float alpha = 0;
+  int bounces = 0;
+  /// For a fork, the path whose `seen` it adds to.
+  int trunk = -1;
 };
 
 /// Follows each path through mirrors and glass, and adds to its `seen` the glow of each diffuse surface on the way.

@@ -88,7 +88,7 @@ Image refine(const Image& above, const Level& level, float scale, bool wraps) {
       const vec2 right = column(b < last ? b + 1 : wraps ? 0 : last), around = left + middle + right;
       left = middle, middle = right;
       if (!(around.x > kSignificance * around.y)) continue;
-      const float gain = 1 - square(kSignificance * around.y / around.x);
+      const float gain = 1 - kSignificance * around.y / around.x;
       for (int i = 0; i < 4; ++i) {
         const int x = 2 * b + i % 2, y = 2 * block + i / 2;
         image(x, y) = glm::mix(image(x, y), vec3(sums(x, y)) * (per_width[x] * per_height[y]), gain);

@@ -14,9 +14,9 @@ namespace milkink {
 namespace {
 
 /// Where in a render's time its last stage's photons end, and its paths.
-constexpr double kPhotonsEnd = 0.45, kPathsEnd = 0.58, kPathsAloneEnd = 0.25;
+constexpr double kPhotonsEnd = 0.36, kPathsEnd = 0.46, kPathsAloneEnd = 0.25;
 /// Where the exposure of a stage before the last ends, on the same scale.
-constexpr double kEarlyExposureEnd = 0.66;
+constexpr double kEarlyExposureEnd = 0.54;
 constexpr double kGrowth = 4, kFirstStageS = 0.6;
 /// Work between looks at the clock, for each thread.
 constexpr long kPhotonsAtOnce = 32768, kPathsAtOnce = 16384;

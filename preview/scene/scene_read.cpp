@@ -110,7 +110,11 @@ Vessel read_loose_vessel(const Toml& table, Library& library) {
   material.wall_mm = material.outer.max_radius_mm() / 15;
   const auto map = [&](const char* key, Image& image, float absent) {
     const Texture texture = read_texture(table, key, library);
-    if (texture && layer_file.empty()) throw table.error(key, "has no layer to colour. Add layer = \"PROFILE.csv\".");
+    if (texture && material.layer.empty()) {
+      if (material.outer.points().back().x == 0)
+        throw table.error(key, "has no layer to colour. Add layer = \"PROFILE.csv\".");
+      material.layer = material.outer;  // which stands for a layer that follows it at the depth of the wall
+    }
     image = texture ? *texture.image : Image(1, 1, vec3(absent));
     return texture;
   };
@@ -236,9 +240,6 @@ void read_camera(const Toml& table, View& view) {
   read(table, "focus_mm", view.focus_mm, 0, kFarMm);
   read(table, "exposure_ev", view.exposure_ev, -40, 40);
 }
-
-/// A bright colour at a share of the way round the colour wheel.
-vec3 hue(float turns) { return 0.55F + 0.45F * glm::cos(static_cast<float>(kTurn) * (turns - vec3(0, 1, 2) / 3.0F)); }
 
 /// Adds the item, or with `repeat` a grid of them that starts there. `move(item, offset_mm, tint)` alters a copy.
 template <class Item, class Move>

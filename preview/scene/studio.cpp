@@ -45,14 +45,19 @@ Light aimed(LightKind kind, const Bounds& subject, vec3 from, float radii) {
       .kind = kind, .position_mm = subject.centre() + from * (radii * subject.radius()), .target_mm = subject.centre()};
 }
 
+/// A low sun from behind, in a soft pool as from a window, and a pale window in front for the glass to mirror.
 void light_sunlit(Scene& scene, const Bounds& subject) {
-  const vec3 to_sun = towards(-104, 29);
-  Light sun = aimed(LightKind::kDistant, subject, to_sun, 6);
-  sun.colour = {1, 0.94F, 0.85F}, sun.strength = 7, sun.angle_deg = 0.3F;
-  scene.lights = {sun};
+  constexpr float kSunRadii = 40;
+  const vec3 to_sun = towards(-118, 31);
+  Light sun = aimed(LightKind::kSpot, subject, to_sun, kSunRadii);
+  sun.colour = {1, 0.93F, 0.82F}, sun.strength = 6.0F * square(1e-3F * kSunRadii * subject.radius());
+  sun.radius_mm = 0.08F * subject.radius(), sun.angle_deg = 10, sun.softness = 0.95F;
+  Light window = aimed(LightKind::kArea, subject, towards(-48, 30), 7);
+  window.colour = {0.85F, 0.92F, 1}, window.strength = 7, window.size_mm = vec2(1.3F, 2.6F) * subject.radius();
+  scene.lights = {sun, window};
   scene.floor = Floor{.surface = {.colour = {0.72F, 0.70F, 0.67F}}};
-  scene.environment = {.zenith = {0.06F, 0.08F, 0.12F}, .horizon = {0.16F, 0.17F, 0.19F}, .ground = vec3(0.2F)};
-  scene.camera = frame_points({.fov_deg = 24, .size = scene.camera.size}, -towards(0, 27),
+  scene.environment = {.zenith = {0.03F, 0.04F, 0.06F}, .horizon = {0.06F, 0.07F, 0.09F}, .ground = vec3(0.06F)};
+  scene.camera = frame_points({.fov_deg = 26, .size = scene.camera.size}, -towards(0, 27),
                               with_shadows(outline_of(scene), to_sun));
 }
 

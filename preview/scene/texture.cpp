@@ -37,6 +37,14 @@ Image checker() {
   return image;
 }
 
+Image swirl() {
+  Image image = waves(4, 3);
+  for (int y = 0; y < kSide; ++y) {
+    for (int x = 0; x < kSide; ++x) image(x, y) = hue(static_cast<float>(2 * x + 2 * y) / kSide + 0.6F * image(x, y).x);
+  }
+  return image;
+}
+
 Image ripples() {
   Image image = waves(1, 9);
   for (vec3& texel : image.pixels) texel = 0.5F + 0.5F * glm::normalize(vec3(-0.3F * texel.y, 0.3F * texel.z, 1));
@@ -62,9 +70,10 @@ Image scratches() {
 
 Image builtin(std::string_view name) {
   if (name == "checker") return checker();
+  if (name == "swirl") return swirl();
   if (name == "ripples") return ripples();
   if (name == "scratches") return scratches();
-  throw Error("there is no built-in pattern \"{}\". Choose checker, ripples or scratches.", name);
+  throw Error("there is no built-in pattern \"{}\". Choose checker, swirl, ripples or scratches.", name);
 }
 
 }  // namespace

@@ -6,9 +6,15 @@ namespace milkink {
 
 constexpr std::string_view kBuiltin = "builtin:";
 
-/// Reads a picture, or makes the seamless pattern "builtin:checker", "builtin:scratches" (for a specular map) or
-/// "builtin:ripples" (a normal map). `is_data` keeps the file's numbers, where colours would be made linear.
+/// Reads a picture, or makes the seamless pattern "builtin:checker", "builtin:swirl", "builtin:scratches" (for a
+/// specular map) or "builtin:ripples" (a normal map). `is_data` keeps the file's numbers, where colours would be made
+/// linear.
 Texture load_texture(const std::string& source, bool is_data);
+
+/// A bright colour at a share of the way round the colour wheel.
+inline vec3 hue(float turns) {
+  return 0.55F + 0.45F * glm::cos(static_cast<float>(kTurn) * (turns - vec3(0, 1, 2) / 3.0F));
+}
 
 /// Bilinear, repeating both ways.
 inline vec3 sample_tiled(const Image& image, vec2 uv) {
