@@ -1,3 +1,2 @@
 milkink_library(optics PUBLIC milkink_image PRIVATE opencv::core)
-milkink_library(optics PUBLIC milkink_image)
 set_source_files_properties(lathe.cpp PROPERTIES COMPILE_OPTIONS "$<$<CONFIG:Release>:-O3>")
