@@ -106,7 +106,7 @@ Summary run_render(const Arguments& arguments) {
     if (time_s) {
       const double writing_s =
           kWritingSPerPixel * scene.camera.size.x * scene.camera.size.y * static_cast<double>(files.size());
-      options.seconds = (*time_s - kLeavingS - start_s) / (frames - frame) - writing_s;
+      options.seconds = (*time_s - std::min(0.01 * *time_s, 0.3) - kLeavingS - start_s) / (frames - frame) - writing_s;
     }
     if (arguments.parts) write_occlusion(files.back(), posed, arguments, options);
     if (time_s) *options.seconds -= process_age_s() - start_s;

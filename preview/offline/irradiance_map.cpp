@@ -12,7 +12,7 @@ namespace milkink {
 namespace {
 
 /// Detail counts once its energy is this many times the noise's. Both are estimates, so 1 would let blotches through.
-constexpr float kSignificance = 1.8F;
+constexpr float kSignificance = 1.5F, kLoneDiscount = 0.9F;
 constexpr int kCoarseTexels = 40000, kSmallestSide = 4;
 
 struct Level {
@@ -82,10 +82,17 @@ Image refine(const Image& above, const Level& level, float scale, bool wraps) {
   });
   parallel_for(above.height, [&](int block) {
     const int last = above.width - 1, up = std::max(block - 1, 0), down = std::min(block + 1, above.height - 1);
-    const auto column = [&](int x) { return energy(x, up) + energy(x, block) + energy(x, down); };
-    vec2 left = column(wraps ? last : 0), middle = column(0);
+    // The sums over three blocks, and the greatest detail among them.
+    const auto column = [&](int x) {
+      const vec2 a = energy(x, up), b = energy(x, block), c = energy(x, down);
+      return vec3(a + b + c, std::max({a.x, b.x, c.x}));
+    };
+    vec3 left = column(wraps ? last : 0), middle = column(0);
     for (int b = 0; b <= last; ++b) {
-      const vec2 right = column(b < last ? b + 1 : wraps ? 0 : last), around = left + middle + right;
+      const vec3 right = column(b < last ? b + 1 : wraps ? 0 : last);
+      vec2 around = left + middle + right;
+      // Two strong samples that happen to share a texel are no detail: real detail shows in the next block too.
+      around.x -= kLoneDiscount * std::max({left.z, middle.z, right.z});
       left = middle, middle = right;
       if (!(around.x > kSignificance * around.y)) continue;
       const float gain = 1 - kSignificance * around.y / around.x;

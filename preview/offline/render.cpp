@@ -48,7 +48,7 @@ class Renderer {
 
   Rendering run() {
     const double length = std::min(options_.seconds.value_or(1e9) / kFirstStageS, options_.passes.value_or(1e9) / 2.0);
-    const int stages = static_cast<int>(std::log(std::max(length, 1.0)) / std::log(kGrowth));
+    const int stages = static_cast<int>(std::log(std::max(length, 1.0)) / std::log(kGrowth) + 1e-9);
     for (int stage = stages; stage >= 0 && (stage == stages || !over()); --stage) {
       const double scale = std::pow(kGrowth, -stage);
       const bool refined = refine_light(scale);

@@ -1,0 +1,2 @@
+milkink_tests(offline milkink_offline)
+add_dependencies(offline_tests milkink)

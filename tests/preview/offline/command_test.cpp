@@ -1,0 +1,69 @@
+#include <gmock/gmock.h>
+
+#include "core/base/files.h"
+#include "core/image/read.h"
+#include "tests/support/harness.h"
+
+namespace milkink {
+namespace {
+
+using testing::HasSubstr;
+
+class RenderCommand : public testing::Test {
+ protected:
+  Outcome render(const std::string& output, std::vector<std::string> more) const {
+    more.insert(more.begin(), {"render", scene_, "-o", scratch_ / output, "--size", "48x32"});
+    return run_milkink(more);
+  }
+
+  Scratch scratch_;
+  std::string scene_ = source_dir() / "datasets/scenes/fillings.toml";
+};
+
+TEST_F(RenderCommand, WritesEachFrameWithItsParts) {
+  ASSERT_EQ(render("a.exr", {"--passes", "1", "--turntable", "2", "--parts"}).status, 0);
+  const auto part = [&](const char* name) { return read_image(scratch_ / fmt::format("a_0002{}.exr", name)).pixels; };
+  const auto all = part(""), direct = part("_direct"), caustic = part("_caustic"), indirect = part("_indirect");
+  for (size_t i = 0; i < all.size(); ++i)
+    ASSERT_NEAR(direct[i].g + caustic[i].g + indirect[i].g, all[i].g, 0.01 * all[i].g + 1e-3);
+  EXPECT_NE(caustic, std::vector(all.size(), vec3(0)));
+  EXPECT_EQ(part("_occlusion").front(), vec3(1));
+  EXPECT_NE(read_image(scratch_ / "a_0001.exr").pixels, all);
+}
+
+TEST_F(RenderCommand, MergesOnlyOtherSeedsOfOneScene) {
+  ASSERT_EQ(render("a.exr", {"--passes", "1"}).status, 0);
+  ASSERT_EQ(render("b.exr", {"--passes", "1", "--seed", "1"}).status, 0);
+  ASSERT_EQ(render("c.exr", {"--passes", "1", "--seed", "2", "--studio", "gallery"}).status, 0);
+  const auto merge = [&](const char* a, const char* b) {
+    return run_milkink({"merge", scratch_ / a, scratch_ / b, "-o", scratch_ / "m.exr"});
+  };
+  ASSERT_EQ(merge("a.exr", "b.exr").status, 0);
+  const Image a = read_image(scratch_ / "a.exr"), b = read_image(scratch_ / "b.exr"),
+              merged = read_image(scratch_ / "m.exr");
+  for (size_t i = 0; i < a.pixels.size(); ++i)
+    ASSERT_NEAR(merged.pixels[i].g, (a.pixels[i].g + b.pixels[i].g) / 2, 2e-3 * merged.pixels[i].g + 1e-5);
+  EXPECT_THAT(merge("m.exr", "b.exr").err, HasSubstr("--seed"));
+  EXPECT_THAT(merge("a.exr", "c.exr").err, HasSubstr("another scene"));
+}
+
+TEST_F(RenderCommand, SavesAsItGoesAndKeepsThePictureOnCtrlC) {
+  const char* script = R"("$0" render "$1" -o "$2" --size 48x32 --passes 1000000 --save-every 0.1 &
+until [ -e "$2" ] || ! kill -0 $!; do sleep 0.05; done; rm "$2"; kill -INT $!; wait $!)";
+  const Outcome outcome = run_program({"bash", "-c", script, milkink_program(), scene_, scratch_ / "a.png"});
+  EXPECT_EQ(outcome.status, 0);
+  EXPECT_THAT(outcome.out, HasSubstr("Stopped"));
+  EXPECT_GT(read_image(scratch_ / "a.png")(24, 30).g, 0.05);
+}
+
+TEST_F(RenderCommand, RefusesBadCallsBeforeItWorks) {
+  write_file(scratch_ / "photo.png", "not ours");
+  EXPECT_THAT(render("photo.png", {}).err, HasSubstr("photograph"));
+  EXPECT_EQ(render("a.gif", {}).status, 2);
+  write_file(scene_ = scratch_ / "dark.toml", "[floor]\n");
+  EXPECT_THAT(render("a.png", {}).err, HasSubstr("no light"));
+  EXPECT_FALSE(fs::exists(scratch_ / "a.png"));
+}
+
+}  // namespace
+}  // namespace milkink
