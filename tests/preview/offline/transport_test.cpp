@@ -128,9 +128,9 @@ finish = "glass"
        {"[floor]\ncolour = 0.1",
         "[[object]]\nshape = 'box'\nsize_mm = [400, 2, 400]\nposition_mm = [0, -1, 0]\ncolour = 0.1"}) {
     Scene scene = scene_of(ball + receiver);
-    scene.camera = spot_view({0, 60, 300}, vec3(0), 1.5F);
+    scene.camera = spot_view({0, 200, 300}, vec3(0), 1.5F);
     const double gain = square(75.0 / (100 - 75)) * square(1 - square(0.5 / 2.5));
-    EXPECT_NEAR(mean_of(render(scene, {.passes = 48, .parts = true}).caustic).g / (0.1 / kPi * gain), 1, 0.06)
+    EXPECT_NEAR(mean_of(render(scene, {.passes = 48, .parts = true}).caustic).g / (0.1 / kPi * gain), 1, 0.05)
         << receiver;
   }
   const auto on_axis = [&](float height_mm) {

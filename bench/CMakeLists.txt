@@ -1,0 +1,8 @@
+# Programs that the scripts here need, one for each source file.
+milkink_sources(sources)
+foreach(source IN LISTS sources)
+  get_filename_component(name ${source} NAME_WE)
+  add_executable(${name} ${source})
+  milkink_conventions(${name})
+  target_link_libraries(${name} PRIVATE milkink_offline)
+endforeach()
