@@ -14,6 +14,7 @@ foreach(stage
     scene
     offline
     realtime
+    export
     datasets)
   if(TARGET milkink_${stage})
     target_link_libraries(milkink PRIVATE milkink_${stage})

@@ -16,7 +16,7 @@ Command calibrate_command();
 Command render_command();
 Command merge_command();
 
-// export
+Command export_command();
 
 std::vector<Command> all_commands() {
   return {
@@ -30,9 +30,10 @@ std::vector<Command> all_commands() {
 
       // preview
 
-      render_command(), merge_command(),
+      render_command(),
+      merge_command(),
 
-      // export
+      export_command(),
   };
 }
 

@@ -31,6 +31,7 @@ capture core
 calibration core
 mapbuild core|calibration
 preview/scene core
+preview/export core|preview/scene
 preview/offline core|preview/scene
 preview/realtime core|preview/scene|preview/offline
 datasets core|capture|preview

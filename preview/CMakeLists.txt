@@ -1,3 +1,4 @@
 add_subdirectory(scene)
 add_subdirectory(offline)
 add_subdirectory(realtime)
+add_subdirectory(export)

@@ -24,7 +24,7 @@ constexpr std::array kMaps = {std::pair{"diffuse", &Material::diffuse},
 
 bool is_material(const fs::path& folder) { return fs::is_regular_file(folder / "material.toml"); }
 
-Material read_material(const fs::path& folder) {
+Material read_material_without_maps(const fs::path& folder) {
   if (!is_material(folder)) {
     throw Error("{}: is not a material (it has no material.toml). Make one with: milkink mapbuild SHOOT -o {}", folder,
                 folder);
@@ -42,6 +42,11 @@ Material read_material(const fs::path& folder) {
 
   material.outer = read_profile(folder / "outer.csv");
   material.layer = read_profile(folder / "layer.csv");
+  return material;
+}
+
+Material read_material(const fs::path& folder) {
+  Material material = read_material_without_maps(folder);
   parallel_for(kMaps.size(),
                [&](int i) { material.*kMaps[i].second = read_image(folder / fmt::format("{}.exr", kMaps[i].first)); });
   return material;

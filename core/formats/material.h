@@ -28,6 +28,7 @@ struct Material {
 bool is_material(const fs::path& folder);
 
 Material read_material(const fs::path& folder);
+Material read_material_without_maps(const fs::path& folder);
 
 /// Writes material.toml, the profiles and the maps. Stage the folder (see `Staged`) to have them appear together.
 void write_material(const fs::path& folder, const Material& material);
