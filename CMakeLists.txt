@@ -23,6 +23,8 @@ add_subdirectory(datasets)
 
 add_subdirectory(cli)
 
+include(cmake/packaging.cmake)
+
 if(MILKINK_TESTS)
   enable_testing()
   add_subdirectory(tests)

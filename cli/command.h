@@ -27,7 +27,17 @@ struct Option {
   std::vector<std::string> choices;
 };
 
-/// Every command also gets --help, --json and --threads.
+struct CommonOptions {
+  bool json = false;
+  std::optional<int> threads;
+};
+
+/// What every command has, besides --help and its own options.
+inline std::vector<Option> common_options(CommonOptions& values) {
+  return {{"--json", &values.json, "Print a summary as JSON on standard output"},
+          {"--threads", &values.threads, "Threads to use (default: one a core)", false, 1, 4096}};
+}
+
 struct Command {
   std::string name, about, example;
   std::vector<Option> options;

@@ -18,6 +18,10 @@ Command merge_command();
 
 Command export_command();
 
+// These two are in reference.cpp.
+Command completion_command();
+Command manual_command();
+
 std::vector<Command> all_commands() {
   return {
       // demo
@@ -34,6 +38,9 @@ std::vector<Command> all_commands() {
       merge_command(),
 
       export_command(),
+
+      completion_command(),
+      manual_command(),
   };
 }
 

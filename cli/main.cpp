@@ -10,10 +10,9 @@
 namespace milkink {
 namespace {
 
-struct Call {
+struct Call : CommonOptions {
   const Command* command = nullptr;
-  bool json = false;
-  int threads = 0;
+  std::vector<Option> common = common_options(*this);
 };
 
 ivec2 parse_size(const std::string& text, const Option& option) {
@@ -61,6 +60,12 @@ CLI::Option* add_option(CLI::App& app, const Option& option, T& value) {
   }
 }
 
+void add_options(CLI::App& app, const std::vector<Option>& options) {
+  for (const Option& option : options) {
+    std::visit([&](auto* value) { add_option(app, option, *value)->required(option.required); }, option.value);
+  }
+}
+
 void add_commands(CLI::App& parent, const std::vector<Command>& commands, Call& call) {
   parent.require_subcommand(1);
   for (const Command& command : commands) {
@@ -70,11 +75,8 @@ void add_commands(CLI::App& parent, const std::vector<Command>& commands, Call& 
       add_commands(app, command.subcommands, call);
       continue;
     }
-    for (const Option& option : command.options) {
-      std::visit([&](auto* value) { add_option(app, option, *value)->required(option.required); }, option.value);
-    }
-    app.add_flag("--json", call.json, "Print a summary as JSON on standard output");
-    app.add_option("--threads", call.threads, "Threads to use (default: one a core)")->check(CLI::Range(1, 4096));
+    add_options(app, command.options);
+    add_options(app, call.common);
     app.callback([&] { call.command = &command; });
   }
 }
@@ -94,7 +96,7 @@ int run(int argc, char** argv) {
   add_commands(app, commands, call);
   try {
     app.parse(argc, argv);
-    set_thread_count(call.threads);
+    set_thread_count(call.threads.value_or(0));
     const Summary summary = call.command->run();
     std::fputs((call.json ? summary.json() : summary.text()).c_str(), stdout);
     return summary.failed ? 1 : 0;
