@@ -62,6 +62,7 @@ OIIO::ImageSpec file_spec(ivec2 size, const std::string& extension, const WriteO
     spec.attribute("png:filter", 16);  // "sub" alone: near the best size at a fraction of the time
   } else if (extension == ".tif" || extension == ".tiff") {
     spec.set_format(OIIO::TypeUInt16);
+    spec.attribute("compression", "zip:1");
     attach_srgb_profile(spec);
   } else {
     spec.attribute("compression", fmt::format("jpeg:{}", options.jpeg_quality));
