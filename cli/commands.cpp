@@ -5,7 +5,7 @@ namespace milkink {
 // Each is defined in the file of its name.
 // demo
 
-// capture
+Command capture_command();
 
 Command calibrate_command();
 
@@ -26,7 +26,7 @@ std::vector<Command> all_commands() {
   return {
       // demo
 
-      // capture
+      capture_command(),
 
       calibrate_command(),
 

@@ -1,1 +1,1 @@
-milkink_library(datasets PUBLIC milkink_core)
+milkink_library(datasets PUBLIC milkink_core milkink_capture)

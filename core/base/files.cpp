@@ -17,6 +17,8 @@ Error write_error(const fs::path& path) {
                std::strerror(errno));
 }
 
+}  // namespace
+
 void flush_to_disk(const fs::path& path) {
   const int file = open(path.c_str(), O_RDONLY | O_CLOEXEC);
   if (file < 0) throw write_error(path);
@@ -24,8 +26,6 @@ void flush_to_disk(const fs::path& path) {
   close(file);
   if (failed) throw write_error(path);
 }
-
-}  // namespace
 
 std::string read_file(const fs::path& path, int limit_mb) {
   std::error_code error;

@@ -16,6 +16,9 @@ void write_file(const fs::path& path, std::string_view bytes);
 /// Throws if a file stands there that has content but not `mark` near its start, so that it is someone else's.
 void check_replaceable(const fs::path& path, std::string_view mark);
 
+/// Returns once the file, or the folder's list of names, is on the disk.
+void flush_to_disk(const fs::path& path);
+
 /// A file or folder that is made under a hidden name beside its destination, and appears whole on `commit()` or not
 /// at all. What a killed process left for the same destination is cleared away.
 class Staged {

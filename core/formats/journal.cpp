@@ -56,7 +56,7 @@ void apply_line(std::string_view line, const fs::path& shoot, Journal& journal) 
   if (kind == "journal") {
     if (record.at("format").get<int>() > kFormat) throw Error("a newer milkink wrote it, so upgrade");
   } else if (kind == "stance") {
-    journal.stance = Stance{record.at("table_zero_deg"), optional_number(record, "lamp_deg"),
+    journal.stance = Stance{record.at("table_zero_deg"), record.at("table_known"), optional_number(record, "lamp_deg"),
                             optional_number(record, "camera_deg"), record.at("arms_moving")};
   } else if (pass != "milk" && pass != "ink") {
     throw Error("it names no pass");
@@ -182,7 +182,10 @@ void JournalWriter::forget_frame(const std::string& pass, int index) {
 }
 
 void JournalWriter::set_stance(const Stance& stance) {
-  Json record = {{"record", "stance"}, {"table_zero_deg", stance.table_zero_deg}, {"arms_moving", stance.arms_moving}};
+  Json record = {{"record", "stance"},
+                 {"table_zero_deg", stance.table_zero_deg},
+                 {"table_known", stance.table_known},
+                 {"arms_moving", stance.arms_moving}};
   put(record, "lamp_deg", stance.lamp_deg);
   put(record, "camera_deg", stance.camera_deg);
   append(line_of(record));

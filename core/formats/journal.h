@@ -41,6 +41,7 @@ struct JournalPass {
 /// How the rig stood when that last changed.
 struct Stance {
   double table_zero_deg = 0;                   // the controller's reading where the table's angle is 0
+  bool table_known = true;                     // false while the angle is being looked for
   std::optional<double> lamp_deg, camera_deg;  // motorised arms
   bool arms_moving = false;                    // so their angles are not known
 };

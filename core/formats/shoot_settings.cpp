@@ -64,6 +64,18 @@ ShootSettings read_shoot_settings(const fs::path& shoot) {
   return settings;
 }
 
+ShootSettings with_defaults(ShootSettings settings, const ShootSettings& defaults) {
+  std::vector<std::optional<double>> numbers;
+  for_each_number(defaults, [&](auto, auto, const auto& value, auto, auto) { numbers.push_back(value); });
+  const auto fill = [](auto& value, const auto& fallback) { value = value ? value : fallback; };
+  size_t next = 0;
+  for_each_number(settings, [&](auto, auto, auto& value, auto, auto) { fill(value, numbers[next++]); });
+  fill(settings.vessel.profile, defaults.vessel.profile);
+  fill(settings.camera.calibration, defaults.camera.calibration);
+  fill(settings.card.rect_px, defaults.card.rect_px);
+  return settings;
+}
+
 void write_shoot_settings(const fs::path& shoot, const ShootSettings& settings) {
   std::map<std::string, std::string> tables;
   for_each_number(settings,

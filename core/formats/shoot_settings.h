@@ -40,6 +40,9 @@ ShootSettings parse_shoot_settings(const Toml& file);
 /// Reads the folder's shoot.toml. Without one, every setting is absent.
 ShootSettings read_shoot_settings(const fs::path& shoot);
 
+/// `settings`, with whatever it lacks taken from `defaults`.
+ShootSettings with_defaults(ShootSettings settings, const ShootSettings& defaults);
+
 void write_shoot_settings(const fs::path& shoot, const ShootSettings& settings);
 
 }  // namespace milkink

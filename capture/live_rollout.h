@@ -1,0 +1,28 @@
+#pragma once
+
+#include "capture/measures.h"
+#include "core/base/error.h"
+
+namespace milkink::capture {
+
+/// A rough rollout that grows as frames arrive, for the operator to watch. It treats the vessel as a cylinder.
+class LiveRollout {
+ public:
+  /// With `resume`, it goes on from what `file` shows.
+  LiveRollout(fs::path file, double step_deg, bool resume);
+
+  /// Writes the file, if the last time was a while ago.
+  void add(Image thumbnail, double table_deg);
+  void save();
+
+ private:
+  void paste_waiting();
+
+  fs::path file_;
+  double step_deg_, saved_s_ = 0;
+  Image rollout_;
+  std::optional<Outline> outline_;
+  std::vector<std::pair<Image, double>> waiting_;
+};
+
+}  // namespace milkink::capture
