@@ -11,7 +11,7 @@ Command calibrate_command();
 
 // mapbuild
 
-// preview
+Command preview_command();
 
 Command render_command();
 Command merge_command();
@@ -32,7 +32,7 @@ std::vector<Command> all_commands() {
 
       // mapbuild
 
-      // preview
+      preview_command(),
 
       render_command(),
       merge_command(),

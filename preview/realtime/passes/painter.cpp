@@ -1,0 +1,231 @@
+#include "preview/realtime/passes/painter.h"
+
+#include <glm/matrix.hpp>
+
+namespace milkink {
+namespace {
+
+constexpr int kQuickBounces = 10, kBounces = 24;
+/// In a cube map, smaller things are not worth a call to the driver.
+constexpr float kFewestPixels = 1;
+/// As a multiple of what the picture shows as white.
+constexpr float kBrightestGlint = 25;
+
+float alpha_of(float roughness) { return roughness < 0.03F ? 0 : square(roughness); }
+
+const char* word(bool wanted, const char* define) { return wanted ? define : ""; }
+
+std::string defines_of(const Surface& surface) {
+  return fmt::format("FINISH={} {} {}", static_cast<int>(surface.finish), word(!!surface.texture, "TEXTURE"),
+                     word(!!surface.specular_map, "SPECULAR_MAP"));
+}
+
+std::string defines_of(const Vessel& vessel, const Shells& shells) {
+  return fmt::format("{} {} {} {} {} {} {} {}", word(!shells.layer.empty(), "LAYER"), word(shells.fused, "FUSED"),
+                     word(vessel.material->opaque, "OPAQUE"), word(vessel.filling != Filling::kEmpty, "LIQUID"),
+                     word(is_opaque(vessel.filling), "OPAQUE_LIQUID"), word(alpha_of(vessel.roughness) > 0, "ROUGH"),
+                     word(vessel.absorption_per_mm != vec3(0), "ABSORBS"), word(vessel.abbe > 0, "DISPERSES"));
+}
+
+bool is_mirror(const Surface& surface) { return surface.finish == Finish::kGlossy || surface.finish == Finish::kMetal; }
+
+/// Cauchy's law through the Abbe number, at the wavelengths of red, green and blue.
+vec3 iors_of(const Vessel& vessel) {
+  const vec3 bend =
+      (1.0F / square(vec3(0.615F, 0.545F, 0.475F)) - 1 / square(0.5876F)) / (1 / square(0.4861F) - 1 / square(0.6563F));
+  return vessel.ior + (vessel.abbe > 0 ? (vessel.ior - 1) / vessel.abbe : 0) * bend;
+}
+
+/// Hides the triangles that face the eye, or those that face away, for the rest of the scope.
+struct Culling {
+  Culling(const Eye& eye, bool front) { glCullFace(front != eye.is_mirrored() ? GL_FRONT : GL_BACK); }
+  gl::Enabled enabled{GL_CULL_FACE};
+};
+
+void set_maps(const gl::Program& program, const Stage& stage, const Thing& thing, float pixels) {
+  const Material& material = *thing.vessel->material;
+  const auto set = [&](const char* name, const Image& map) {
+    stage.texture(map).use_level(2 * pixels);  // about the vessel's girth
+    program.set(name, stage.texture(map));
+  };
+  set("u_diffuse", material.diffuse);
+  set("u_transmission", material.transmission);
+  set("u_reflection", material.reflection);
+  program.set("u_map_v", thing.shape->shells.map_v).set("u_world_from_local", thing.world_from_local);
+}
+
+}  // namespace
+
+const Image& map_of(const Vessel& vessel, Show map) {
+  const Material& material = *vessel.material;
+  return map == Show::kDiffuse        ? material.diffuse
+         : map == Show::kTransmission ? material.transmission
+                                      : material.reflection;
+}
+
+const gl::Texture& Painter::depth(ivec2 size) {
+  gl::Texture& depth = scratch_[{size.x, size.y}].depth;
+  depth.reshape({.size = size, .format = GL_DEPTH_COMPONENT32F, .filter = gl::Filter::kNearest});
+  return depth;
+}
+
+const gl::Program& Painter::use(const Shot& shot, const char* vertex, const char* fragment,
+                                const std::string& defines) {
+  if (std::string variant = fragment + defines; variant != in_use_) {
+    in_use_ = std::move(variant);
+  } else {
+    return *program_;
+  }
+  const Scene& scene = lit_.stage.scene();
+  const gl::Program& program = lit_.programs.use(
+      vertex, fragment, defines + lit_.lights.defines() + word(!!scene.environment.picture, " SKY_PICTURE"));
+  set_eye(program, shot.eye, shot.pass);
+  lit_.sky.set(program);
+  lit_.lights.set(program);
+  lit_.photons.set_floor(program);
+  program.set("u_open", shot.occlusion != nullptr ? *shot.occlusion : open_);
+  program.set("u_floor", scene.floor ? vec4(scene.floor->low_mm, scene.floor->high_mm) : vec4(1, 1, 0, 0));
+  program.set("u_floor_glow", lit_.stage.floor_albedo() * (lit_.sky.irradiance_from_above() + lit_.lights.on_floor()));
+  program_ = &program;
+  return program;
+}
+
+void Painter::set_surface(const gl::Program& program, const Surface& surface) const {
+  program.set("u_colour", surface.colour).set("u_tiles", surface.tiles).set("u_alpha", alpha_of(surface.roughness));
+  program.set("u_ior", surface.ior).set("u_reflectance", surface.reflectance);
+  if (surface.texture) program.set("u_texture", lit_.stage.texture(*surface.texture.image));
+  if (surface.normal_map) program.set("u_normal_map", lit_.stage.texture(*surface.normal_map.image));
+  if (surface.specular_map) program.set("u_specular_map", lit_.stage.texture(*surface.specular_map.image));
+}
+
+void Painter::draw_object(const Shot& shot, int index, float pixels) {
+  const Thing& thing = lit_.stage.things()[index];
+  const Surface& surface = thing.object->surface;
+  const gl::Program& program =
+      use(shot, "mesh.vert", "object.frag", defines_of(surface) + word(!!surface.normal_map, " NORMAL_MAP"));
+  set_surface(program, surface);
+  if (lit_.cubes.has_map(index)) lit_.cubes.set(program, index);
+  program.set("u_world_from_local", thing.world_from_local);
+  // A file's mesh may be open, or wound either way.
+  std::optional<Culling> culling;
+  if (thing.object->shape != Shape::kFile) culling.emplace(shot.eye, false);
+  std::optional<gl::Enabled> above_floor;
+  if (shot.eye.is_mirrored()) above_floor.emplace(GL_CLIP_DISTANCE0);
+  thing.mesh->draw(pixels);
+}
+
+void Painter::draw_vessel(const Shot& shot, int index, float pixels) {
+  const Scene& scene = lit_.stage.scene();
+  const Thing& thing = lit_.stage.things()[index];
+  const Vessel& vessel = *thing.vessel;
+  const GpuVessel& shape = *thing.shape;
+  const Surface floor = scene.floor ? scene.floor->surface : Surface();
+  const bool traced = shot.glass == GlassMode::kTraced;
+  const std::string defines = defines_of(vessel, shape.shells);
+  const gl::Program& program =
+      traced ? use(shot, "mesh.vert", "vessel_traced.frag",
+                   fmt::format("BARE {} {} {}", defines, defines_of(floor), word(lit_.cubes.has_map(index), "CUBE")))
+             : use(shot, "mesh.vert", "vessel_cube.frag", defines);
+  set_maps(program, lit_.stage, thing, pixels);
+  lit_.photons.set_layer(program, index);
+  if (lit_.cubes.has_map(index)) lit_.cubes.set(program, index);
+  program.set("u_local_from_world", glm::inverse(thing.world_from_local))
+      .set("u_glass_ior", vessel.ior)
+      .set("u_glass_alpha", alpha_of(vessel.roughness))
+      .set("u_backlight", vessel.backlight)
+      .set("u_level_mm", shape.shells.level_mm)
+      .set("u_liquid_ior", liquid_ior(vessel.filling))
+      .set("u_liquid_reflectance", liquid_reflectance(vessel.filling));
+  if (!traced) {
+    shape.skin.draw(pixels);
+    return;
+  }
+
+  const float half_height = (shape.lathe.top_mm() - shape.lathe.bottom_mm()) / 2;
+  set_surface(program, floor);
+  program.set("u_lathe", shape.spans)
+      .set("u_first_leaf", shape.first_leaf)
+      .set("u_lip_v", shape.lip_v)
+      .set("u_sphere", vec4(0, shape.lathe.top_mm() - half_height, 0, std::hypot(half_height, shape.lathe.radius_mm())))
+      .set("u_clearance_mm", shape.lathe.clearance_mm())
+      .set("u_bounces", shot.pass == 0 ? kQuickBounces : kBounces)
+      .set("u_absorption_per_mm", vessel.absorption_per_mm * vessel.placement.scale)
+      .set("u_light_on_liquid", 0.4F * lit_.lights.on_floor())
+      .set("u_iors", iors_of(vessel))
+      .set("u_colours", shot.pass == 0 ? 1 : 3)
+      .set("u_brightest", kBrightestGlint * std::exp2(-scene.camera.exposure_ev));
+  // The hull's far side is there even when the eye is inside it.
+  const Culling culling(shot.eye, true);
+  shape.hull.draw();
+}
+
+void Painter::draw_things(const Shot& shot) {
+  in_use_.clear();
+  const std::vector<Thing>& things = lit_.stage.things();
+  for (int i = 0; i < std::ssize(things); ++i) {
+    const float pixels = shot.eye.pixels_across(things[i].bounds);
+    if (i == shot.without || pixels < kFewestPixels) continue;
+    things[i].vessel != nullptr ? draw_vessel(shot, i, pixels) : draw_object(shot, i, pixels);
+  }
+}
+
+void Painter::draw_floor(const Shot& shot, const gl::Texture* mirror) {
+  const Surface& surface = lit_.stage.scene().floor->surface;
+  const gl::Program& program =
+      use(shot, "mesh.vert", "floor.frag",
+          fmt::format("{} {} {} {}", defines_of(surface), word(!!surface.normal_map, "NORMAL_MAP"),
+                      word(mirror != nullptr, "MIRROR"), word(alpha_of(surface.roughness) > 0, "ROUGH")));
+  set_surface(program, surface);
+  program.set("u_open_sky", lit_.sky.irradiance_from_above());
+  if (mirror != nullptr) program.set("u_mirror", *mirror);
+  lit_.stage.draw_floor(program);
+}
+
+void Painter::draw_sky(const Shot& shot) {
+  use(shot, "screen.vert", "sky.frag", "");
+  lit_.programs.cover_viewport();
+}
+
+void Painter::draw(const Shot& shot, gl::Attachment target) {
+  const std::optional<Floor>& floor = lit_.stage.scene().floor;
+  const Eye& eye = shot.eye;
+  bool sees_floor = false;
+  for (int corner = 0; corner < 4 && floor; ++corner) {
+    sees_floor |= eye.ray_at(vec2(corner & 1, corner >> 1)).y * eye.position_mm.y < 0;
+  }
+  const gl::Texture& depth_buffer = depth(eye.size);
+  gl::Texture* mirror = nullptr;
+  if (sees_floor && is_mirror(floor->surface)) {
+    const bool blurs = alpha_of(floor->surface.roughness) > 0;
+    mirror = &scratch_[{eye.size.x, eye.size.y}].mirror;
+    mirror->reshape({.size = eye.size, .filter = blurs ? gl::Filter::kMipmaps : gl::Filter::kLinear});
+    // What is blurred or faint does not need the glass's faintest branch.
+    const bool faint = floor->surface.finish == Finish::kGlossy && floor->surface.reflectance < 0.2F;
+    const Shot mirrored = {.eye = mirrored_in_floor(eye), .glass = shot.glass, .pass = faint ? 0 : shot.pass};
+    framebuffer_.draw_into({mirror}, {&depth_buffer});
+    gl::clear({});
+    draw_things(mirrored);
+    draw_sky(mirrored);
+    if (blurs) mirror->make_mipmaps();
+  }
+  framebuffer_.draw_into(target, {&depth_buffer});
+  gl::clear({});
+  draw_things(shot);
+  if (sees_floor) draw_floor(shot, mirror);
+  draw_sky(shot);
+}
+
+void Painter::draw_map(const Eye& eye, Show map, gl::Attachment target) {
+  framebuffer_.draw_into(target, {&depth(eye.size)});
+  gl::clear(vec4(0.02F));
+  const gl::Program& program = lit_.programs.use("mesh.vert", "vessel_map.frag");
+  set_eye(program, eye, 0);
+  for (const Thing& thing : lit_.stage.things()) {
+    if (thing.vessel == nullptr) break;
+    set_maps(program, lit_.stage, thing, eye.pixels_across(thing.bounds));
+    program.set("u_shown", lit_.stage.texture(map_of(*thing.vessel, map)));
+    thing.mesh->draw();
+  }
+}
+
+}  // namespace milkink

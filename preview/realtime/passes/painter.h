@@ -1,0 +1,71 @@
+#pragma once
+
+#include "preview/realtime/passes/cube_maps.h"
+#include "preview/realtime/passes/lights.h"
+#include "preview/realtime/passes/photon_light.h"
+#include "preview/realtime/passes/sky.h"
+
+namespace milkink {
+
+/// All that a picture of the scene is drawn from.
+struct Lit {
+  Stage stage;
+  Sky sky;
+  Lights lights;
+  PhotonLight photons;
+  CubeMaps cubes;
+  gl::Programs programs;
+};
+
+/// What is asked of one picture.
+struct Shot {
+  Eye eye;
+  GlassMode glass = GlassMode::kTraced;
+  /// 0 for a quick picture with no noise.
+  int pass = 0;
+  /// A thing to leave out, though not out of the floor's reflection.
+  int without = -1;
+  const gl::Texture* occlusion = nullptr;
+};
+
+/// Draws the scene from any eye: the camera's picture and the cube maps' faces alike.
+class Painter {
+ public:
+  explicit Painter(Lit& lit) : lit_(lit) {}
+
+  /// Radiance and nearness (see eye.glsl). A reflective floor gets a picture of its own first.
+  void draw(const Shot& shot, gl::Attachment target);
+  /// The vessels alone, with one of their maps on them.
+  void draw_map(const Eye& eye, Show map, gl::Attachment target);
+
+  /// Scratch space of that size.
+  const gl::Texture& depth(ivec2 size);
+  /// Frees the scratch space.
+  void forget_sizes() { scratch_.clear(); }
+
+ private:
+  struct Scratch {
+    gl::Texture depth, mirror;
+  };
+
+  void draw_things(const Shot& shot);
+  void draw_object(const Shot& shot, int thing, float pixels);
+  void draw_vessel(const Shot& shot, int thing, float pixels);
+  void draw_floor(const Shot& shot, const gl::Texture* mirror);
+  void draw_sky(const Shot& shot);
+  /// A program, with what all of a picture's programs share.
+  const gl::Program& use(const Shot& shot, const char* vertex, const char* fragment, const std::string& defines);
+  void set_surface(const gl::Program& program, const Surface& surface) const;
+
+  Lit& lit_;
+  gl::Framebuffer framebuffer_;
+  std::map<std::pair<int, int>, Scratch> scratch_;
+  gl::Texture open_{Plane(1, 1, 1), {.format = GL_R32F, .filter = gl::Filter::kNearest}};
+  /// The variant that `use` set up last in this picture.
+  std::string in_use_;
+  const gl::Program* program_ = nullptr;
+};
+
+const Image& map_of(const Vessel& vessel, Show map);
+
+}  // namespace milkink

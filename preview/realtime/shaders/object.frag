@@ -1,0 +1,39 @@
+// A mesh: the lights, the ambient light with its occlusion, and its cube map.
+#include "common.glsl"
+#include "ambient.glsl"
+#include "eye.glsl"
+#include "finish.glsl"
+#include "floor.glsl"
+#include "lights.glsl"
+#include "surroundings.glsl"
+
+in vec3 v_position, v_normal;
+in vec2 v_uv;
+out vec4 o_colour;
+
+void main() {
+  vec3 to_eye = normalize(u_eye - v_position), face = normalize(v_normal);
+  // Both sides are lit. At a silhouette the smooth normal may lean away although the triangle does not.
+  vec3 triangle = cross(dFdx(v_position), dFdy(v_position));
+  face = dot(face, triangle) * dot(to_eye, triangle) < 0.0 ? -face : face;
+  vec3 normal = mapped_normal(face, v_position, v_uv);
+  normal = normalize(normal + to_eye * max(0.02 - dot(normal, to_eye), 0.0));
+  float cos_in = dot(normal, to_eye);
+  Finish finish = finish_at(v_uv, dFdx(v_uv), dFdy(v_uv));
+
+  vec3 mirrored = reflect(-to_eye, normal), dx = dFdx(mirrored), dy = dFdy(mirrored), irradiance, highlights;
+  direct_light(v_position, normal, 1.5 * face, to_eye, u_alpha, 0.35 * (length(dx) + length(dy)) + 1e-4, irradiance, highlights);
+  vec3 radiance = diffuse_share(finish, cos_in) * (irradiance + open_share() * ambient_light(normal)) / PI;
+#if FINISH != MATTE
+  vec3 share = mirrored_share(finish, cos_in);
+  radiance += share * (highlights + cube_along(v_position, mirrored, floor_distance(v_position, mirrored), 2.0 * u_alpha, dx, dy));
+#endif
+#if FINISH == GLASS
+  // A ball turns the ray as far again when it leaves, and other shapes are taken to do the same.
+  vec3 inside = refract(-to_eye, normal, 1.0 / u_ior), leaving = reflect(to_eye, inside);
+  vec3 exit = v_position + inside * 2.0 * dot(inside, u_cube_place.xyz - v_position);
+  radiance += (1.0 - share) * (1.0 - share) * finish.colour * finish.colour *
+              cube_along(exit, leaving, floor_distance(exit, leaving), u_alpha, dFdx(leaving), dFdy(leaving));
+#endif
+  o_colour = with_nearness(radiance, distance(u_eye, v_position));
+}
