@@ -11,8 +11,6 @@
 namespace milkink {
 namespace {
 
-/// Detail counts once its energy is this many times the noise's. Both are estimates, so 1 would let blotches through.
-constexpr float kSignificance = 1.5F, kLoneDiscount = 0.9F;
 constexpr int kCoarseTexels = 40000, kSmallestSide = 4;
 
 struct Level {
@@ -61,7 +59,7 @@ void enlarge_row(const Image& small, int y, bool wraps, vec3* out) {
 }
 
 /// `above` with as much of this level's detail as is not noise.
-Image refine(const Image& above, const Level& level, float scale, bool wraps) {
+Image refine(const Image& above, const Level& level, float scale, float significance, bool wraps) {
   const Grid<vec4>& sums = level.sums();
   const std::vector<float> per_width = inverses(level.widths, scale), per_height = inverses(level.heights, 1);
   Image image(sums.width, sums.height);
@@ -92,10 +90,10 @@ Image refine(const Image& above, const Level& level, float scale, bool wraps) {
       const vec3 right = column(b < last ? b + 1 : wraps ? 0 : last);
       vec2 around = left + middle + right;
       // Two strong samples that happen to share a texel are no detail: real detail shows in the next block too.
-      around.x -= kLoneDiscount * std::max({left.z, middle.z, right.z});
+      around += vec2(-1, 0.1F) * std::max({left.z, middle.z, right.z});
       left = middle, middle = right;
-      if (!(around.x > kSignificance * around.y)) continue;
-      const float gain = 1 - kSignificance * around.y / around.x;
+      if (!(around.x > significance * around.y)) continue;
+      const float gain = 1 - significance * around.y / around.x;
       for (int i = 0; i < 4; ++i) {
         const int x = 2 * b + i % 2, y = 2 * block + i / 2;
         image(x, y) = glm::mix(image(x, y), vec3(sums(x, y)) * (per_width[x] * per_height[y]), gain);
@@ -113,7 +111,7 @@ IrradianceMap::IrradianceMap(std::vector<float> widths, std::vector<float> heigh
       heights_(std::move(heights)),
       wraps_(wraps) {}
 
-IrradianceMap::Resolved IrradianceMap::resolve(float scale, double most_texels) const {
+IrradianceMap::Resolved IrradianceMap::resolve(float scale, float significance, double most_texels) const {
   std::vector<Level> levels = {{{}, &sums_, widths_, heights_}};
   for (ivec2 s = size(); s.x % 2 == 0 && s.y % 2 == 0 && std::min(s.x, s.y) >= 2 * kSmallestSide; s /= 2) {
     levels.push_back(halve(levels.back()));
@@ -128,7 +126,7 @@ IrradianceMap::Resolved IrradianceMap::resolve(float scale, double most_texels) 
   resolved.coarse = resolved.fine;
   for (levels.pop_back(); !levels.empty() && static_cast<double>(levels.back().sums().pixels.size()) <= most_texels;
        levels.pop_back()) {
-    resolved.fine = refine(resolved.fine, levels.back(), scale, wraps_);
+    resolved.fine = refine(resolved.fine, levels.back(), scale, significance, wraps_);
     if (resolved.fine.pixels.size() <= kCoarseTexels) resolved.coarse = resolved.fine;
   }
   return resolved;

@@ -28,11 +28,12 @@ class IrradianceMap {
   void add_height(int row, float height) { heights_[row] += height; }
 
   /// The sums over the areas, times `scale`. `fine` has at most `most_texels`, and `coarse` is small enough to stay in
-  /// the processor's cache and to hold no sharp peak.
+  /// the processor's cache and to hold no sharp peak. Detail counts once its energy is `significance` times the
+  /// noise's. Both are estimates, so 1 would let blotches through.
   struct Resolved {
     Image fine, coarse;
   };
-  Resolved resolve(float scale, double most_texels) const;
+  Resolved resolve(float scale, float significance, double most_texels) const;
 
  private:
   Grid<vec4> sums_;

@@ -20,8 +20,9 @@ struct LightDetail {
   /// For photons on the floor. The other maps are sized to match.
   double most_texels = 1e6;
   uint64_t seed = 0;
-  /// Adds the direct light of an environment's bright parts to the floor's bounced light, for a rasteriser.
-  bool floor_holds_environment = false;
+  /// Keeps both of the floor's maps in one chart, and adds the direct light of an environment's bright parts to the
+  /// bounced one.
+  bool for_rasteriser = false;
 };
 
 /// Irradiance over n², in W/m².
@@ -103,7 +104,8 @@ class LightField {
   Lights lights_;
   Beams beams_;
   LightDetail detail_;
-  FloorChart chart_;
+  /// For photons, and for bounced light, which reaches further and has less detail.
+  FloorChart chart_, wide_chart_;
   std::vector<Patch> patches_;
   /// Where the floor's bounced light changes too quickly for its map: at the feet of opaque things.
   Grid<char> contacts_;

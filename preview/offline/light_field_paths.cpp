@@ -10,11 +10,13 @@ namespace {
 
 /// With more sources than this, one shadow ray goes to a source drawn from up to kCandidates by what each would give
 /// (Talbot and others, "Importance resampling for global illumination", 2005).
-constexpr int kFewSources = 3, kCandidates = 16;
+constexpr int kFewSources = 4, kCandidates = 16;
 constexpr int kLongestPath = 512;
 constexpr float kLightestPath = 0.5F;
 /// Light that a coat or a floor mirrors onto diffuse surfaces is spread at least as by this roughness.
 constexpr float kDullAlpha = 0.15F;
+/// Bounced light is smooth, so detail in it needs strong evidence.
+constexpr float kSignificance = 3.5F;
 constexpr uint64_t kPathStream = 4;
 
 int other_side(int patch) { return patch % 2 == 1 ? patch + 1 : patch - 1; }
@@ -109,16 +111,18 @@ void LightField::gather_band(const Band& band, long sweep, std::vector<Deposit>&
         Random(detail_.seed + band.patch * 0x9e3779b97f4a7c15, kPathStream + 8 * (2 * sweep + half)).bits();
     for (int y = band.first_row; y < std::min(band.first_row + kBandRows, size.y); ++y) {
       for (int x = 0; x < size.x; ++x) {
-        // In Morton's order every square block of texels is a run of the sequence, so its paths spread evenly.
-        Sampler sampler(glm::bitfieldInterleave(static_cast<uint16_t>(x), static_cast<uint16_t>(y)), seed);
+        // In Morton's order every square block of texels is a run of the sequence, so its paths spread evenly. The
+        // shuffle keeps their noise from forming patterns (Ahmed and Wonka, "Screen-space blue-noise diffusion", 2020).
+        const uint32_t morton = glm::bitfieldInterleave(static_cast<uint16_t>(x), static_cast<uint16_t>(y));
+        Sampler sampler(shuffle_index(morton, seed >> 32), seed);
         const vec2 uv = (vec2(x, y) + sampler.source()) / vec2(size);
         const bool on_floor = patch.thing == Hit::kFloor;
         const Hit hit =
-            on_floor ? world_.floor_point(chart_.xz_mm(uv)) : world_.layer_point(patch.thing, uv, patch.front);
+            on_floor ? world_.floor_point(wide_chart_.xz_mm(uv)) : world_.layer_point(patch.thing, uv, patch.front);
         Path head_on{{hit.point, -hit.normal}};
         const Bsdf bsdf = on_floor ? world_.meet(hit, head_on, sampler) : Bsdf{.normal = hit.face};
         vec3 light = gather(hit, bsdf, sampler.start(), sampler);
-        if (on_floor && detail_.floor_holds_environment && world_.scene().environment.picture) {
+        if (on_floor && detail_.for_rasteriser && world_.scene().environment.picture) {
           light += from_sources(hit, sampler, [](const Source& source, vec3 direction) {
             return source.is_environment ? std::max(direction.y, 0.0F) : 0;
           });
@@ -151,7 +155,7 @@ void LightField::add_paths(long count) {
 
 void LightField::resolve_paths() {
   parallel_for(static_cast<int>(patches_.size()), [&](int i) {
-    if (!patches_[i].paths.empty()) patches_[i].bounced = patches_[i].paths.resolve(1, kNoHit).fine;
+    if (!patches_[i].paths.empty()) patches_[i].bounced = patches_[i].paths.resolve(1, kSignificance, kNoHit).fine;
   });
 }
 
@@ -161,8 +165,10 @@ Irradiance LightField::irradiance(const Hit& hit, const Bsdf& bsdf, Sampler& sam
   if (patch <= 0) light.direct = direct(hit, bsdf, sampler);
   (patch > 0 ? light.direct : light.focused) =
       patch < 0 ? cloud_.irradiance(hit) : look_up(patch, patches_[patch].focused.fine, uv);
-  const bool mapped = patch > 0 || (patch == 0 && contacts_.pixels[patches_[0].paths.texel_at(uv)] == 0);
-  light.bounced = mapped ? look_up(patch, patches_[patch].bounced, uv) : gather(hit, bsdf, sampler.pair(), sampler);
+  const vec2 wide_uv = patch == 0 ? wide_chart_.uv(hit.point) : uv;
+  const bool mapped = patch > 0 || (patch == 0 && contacts_.pixels[patches_[0].paths.texel_at(wide_uv)] == 0);
+  light.bounced =
+      mapped ? look_up(patch, patches_[patch].bounced, wide_uv) : gather(hit, bsdf, sampler.pair(), sampler);
   return light;
 }
 

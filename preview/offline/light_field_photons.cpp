@@ -10,10 +10,13 @@ namespace {
 constexpr int kBatch = 2048;
 constexpr int kScouts = 4096;
 constexpr float kLightestPhoton = 0.1F;
+constexpr float kSignificance = 1.7F;
 /// A texel's width over the finest detail, where the floor's chart is finest and on a layer.
 constexpr float kFloorTexel = 0.4F, kLayerTexel = 0.8F;
 /// Bounced light is smooth, so its maps are this much coarser each way.
 constexpr float kBouncedCoarseness = 5;
+/// How far the chart of bounced light is fine, over the radius of the scene.
+constexpr float kWideReach = 3;
 /// The cloud's first radius over the finest detail.
 constexpr float kCloudRadius = 4;
 
@@ -29,6 +32,21 @@ vec2 bulk_of(std::vector<vec3>& points, int axis) {
 vec2 within(vec2 texels, double most) {
   texels = glm::clamp(texels, 16.0F, 1e5F);
   return texels * static_cast<float>(std::min(1.0, std::sqrt(most / (texels.x * texels.y))));
+}
+
+FloorChart chart_of(const Floor& floor, vec2 centre, vec2 reach) {
+  const vec4 chart(centre, reach);
+  return {chart, {floor_warp(floor.low_mm, chart), floor_warp(floor.high_mm, chart)}};
+}
+
+/// The part of an upright vessel that is near the floor.
+Bounds foot_of(const Vessel& vessel) {
+  Bounds foot = bounds_of(vessel);
+  if (vessel.placement.rotation_deg.x != 0 || vessel.placement.rotation_deg.z != 0) return foot;
+  const Profile& outer = vessel.material->outer;
+  const auto radius_mm = static_cast<float>(
+      vessel.placement.scale * std::max(outer.points().front().x, outer.point_at(outer.length_mm() / 20).x));
+  return {vessel.placement.position_mm - vec3(radius_mm, 0, radius_mm), vessel.placement.position_mm + radius_mm};
 }
 
 /// Rows have no height until paths have left them.
@@ -106,12 +124,18 @@ void LightField::lay_out_floor(std::vector<vec3> landings) {
     for (int i = 0; i < 2; ++i) box.add(glm::clamp(vec3(x[i], 0, z[i]), things.low - reach_mm, things.high + reach_mm));
   }
   const vec2 centre = glm::clamp(vec2(box.centre().x, box.centre().z), floor.low_mm, floor.high_mm);
-  const vec2 reach = glm::max(0.6F * vec2(box.high.x - box.low.x, box.high.z - box.low.z), 0.5F * things.radius());
-  chart_.chart = {centre, reach};
-  chart_.ends = {floor_warp(floor.low_mm, chart_.chart), floor_warp(floor.high_mm, chart_.chart)};
+  const vec2 reach = glm::max(0.6F * vec2(box.high.x - box.low.x, box.high.z - box.low.z),
+                              (detail_.for_rasteriser ? 1.5F : 0.8F) * things.radius());
+  chart_ = chart_of(floor, centre, reach);
+  const vec2 middle = glm::clamp(vec2(things.centre().x, things.centre().z), floor.low_mm, floor.high_mm);
+  wide_chart_ = detail_.for_rasteriser ? chart_ : chart_of(floor, middle, vec2(kWideReach * things.radius()));
 
-  const vec2 span = reach * vec2(chart_.ends.z - chart_.ends.x, chart_.ends.w - chart_.ends.y);
-  const vec2 texels = within(span / (kFloorTexel * detail_.finest_mm), detail_.most_texels);
+  const auto texels_in = [&](const FloorChart& chart) {
+    const vec2 span_mm =
+        vec2(chart.chart.z, chart.chart.w) * vec2(chart.ends.z - chart.ends.x, chart.ends.w - chart.ends.y);
+    return within(span_mm / (kFloorTexel * detail_.finest_mm), detail_.most_texels);
+  };
+  const vec2 texels = texels_in(chart_);
   const ivec2 size = halvable_size(has_photons() ? texels : vec2(0));
   std::array<std::vector<float>, 2> steps;
   for (int axis = 0; axis < 2; ++axis) {
@@ -119,7 +143,7 @@ void LightField::lay_out_floor(std::vector<vec3> landings) {
     for (int i = 0; i < size[axis]; ++i) steps[axis].push_back(edge(i + 1) - edge(i));
   }
   patches_[0].photons = IrradianceMap(steps[0], steps[1], false);
-  patches_[0].paths = path_map(texels / kBouncedCoarseness, false);
+  patches_[0].paths = path_map(texels_in(wide_chart_) / kBouncedCoarseness, false);
   mark_contacts();
 }
 
@@ -129,10 +153,10 @@ void LightField::mark_contacts() {
   const ivec2 size = patches_[0].paths.size();
   contacts_ = Grid<char>(size.x, size.y);
   const auto mark = [&](const Bounds& box) {
-    const ivec2 low = glm::max(ivec2(chart_.uv(box.low) * vec2(size)) - kMargin, 0);
-    const ivec2 high = glm::min(ivec2(chart_.uv(box.high) * vec2(size)) + kMargin, size - 1);
+    const ivec2 low = glm::max(ivec2(wide_chart_.uv(box.low) * vec2(size)) - kMargin, 0);
+    const ivec2 high = glm::min(ivec2(wide_chart_.uv(box.high) * vec2(size)) + kMargin, size - 1);
     const float texel_mm =
-        glm::distance(chart_.xz_mm(dvec2(low) / dvec2(size)), chart_.xz_mm(dvec2(low + 1) / dvec2(size)));
+        glm::distance(wide_chart_.xz_mm(dvec2(low) / dvec2(size)), wide_chart_.xz_mm(dvec2(low + 1) / dvec2(size)));
     if (box.low.y > 2 * kMargin * texel_mm || low.x > high.x) return;
     for (int y = low.y; y <= high.y; ++y) std::fill_n(&contacts_(low.x, y), high.x - low.x + 1, 1);
   };
@@ -140,7 +164,7 @@ void LightField::mark_contacts() {
     if (object.shape != Shape::kSphere && object.surface.finish != Finish::kGlass) mark(bounds_of(object));
   }
   for (const Vessel& vessel : scene.vessels) {
-    if (vessel.material->opaque) mark(bounds_of(vessel));
+    if (vessel.material->opaque) mark(foot_of(vessel));
   }
 }
 
@@ -201,7 +225,8 @@ void LightField::add_photons(long count) {
 void LightField::resolve_photons() {
   const auto photons = static_cast<float>(std::max(photons_, 1L));
   parallel_for(static_cast<int>(patches_.size()), [&](int i) {
-    if (!patches_[i].photons.empty()) patches_[i].focused = patches_[i].photons.resolve(1 / photons, photons);
+    if (!patches_[i].photons.empty())
+      patches_[i].focused = patches_[i].photons.resolve(1 / photons, kSignificance, photons);
   });
 }
 

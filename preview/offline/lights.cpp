@@ -6,6 +6,8 @@ namespace milkink {
 namespace {
 
 constexpr float kDimOverMean = 3;
+/// The bright part is this many sources of equal power, so that a path sees both a sun and a window.
+constexpr int kSlices = 3;
 /// What an environment's bright parts count as, in radians, and how much brighter than a lamp's glint they may be.
 constexpr float kEnvironmentWidth = 0.02F, kEnvironmentAllowance = 16;
 
@@ -54,7 +56,7 @@ void Lights::find_bright_environment() {
   if (total <= 0 || environment_.strength <= 0) return;
   for (double& share : bright_shares_) share /= total;
   dim_limit_ = limit * environment_.strength;
-  sources_.push_back({.is_environment = true});
+  for (int slice = 0; slice < kSlices; ++slice) sources_.push_back({.is_environment = true, .slice = slice});
 }
 
 vec3 Lights::bright_part(vec3 radiance) const {
@@ -92,6 +94,7 @@ float Lights::width(const Source& source, vec3 point) {
 
 Arrival Lights::arrival(const Source& source, vec3 point, vec2 u) const {
   if (source.is_environment) {
+    u.x = (static_cast<float>(source.slice) + u.x) / kSlices;
     const ivec2 size = environment_.picture.image->size();
     const size_t i = std::upper_bound(bright_shares_.begin(), bright_shares_.end() - 1, u.x) - bright_shares_.begin();
     const double before = i > 0 ? bright_shares_[i - 1] : 0, share = bright_shares_[i] - before;
@@ -99,7 +102,7 @@ Arrival Lights::arrival(const Source& source, vec3 point, vec2 u) const {
     const double top = cos_at_row(y, size.y), bottom = cos_at_row(y + 1, size.y);
     const vec3 direction =
         environment_direction(environment_, (x + (u.x - before) / share) / size.x, glm::mix(top, bottom, u.y));
-    const auto per_density = static_cast<float>(kTurn / size.x * (top - bottom) / share);
+    const auto per_density = static_cast<float>(kTurn / size.x * (top - bottom) / share / kSlices);
     return {direction, kNoHit, bright_part(environment_radiance(environment_, direction)) * per_density};
   }
   if (source.is_far()) {

@@ -19,6 +19,8 @@ struct Arrival {
 struct Source {
   Light light;
   bool is_environment = false;
+  /// Which share of the environment.
+  int slice = 0;
   /// Right, up, and the way that it shines.
   mat3 frame{1};
   vec3 power{0};

@@ -23,7 +23,7 @@ Image all_light(const LightField::Patch& patch) {
 ProgressiveLight::ProgressiveLight(const Scene& scene, int texels)
     : field_(std::make_unique<LightField>(scene, LightDetail{.finest_mm = bounds_of(scene).radius() / 400,
                                                              .most_texels = static_cast<double>(texels),
-                                                             .floor_holds_environment = true})) {}
+                                                             .for_rasteriser = true})) {}
 
 ProgressiveLight::~ProgressiveLight() = default;
 

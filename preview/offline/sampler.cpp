@@ -85,13 +85,14 @@ SobolPoint sobol_point(uint32_t index, uint32_t seed) {
   return point;
 }
 
+uint32_t shuffle_index(uint32_t index, uint32_t seed) { return reverse_bits(scramble(reverse_bits(index), seed)); }
+
 vec2 Sampler::pair() {
   if (++pairs_ == 1) return {first_[5], first_[6]};
   if (pairs_ > 4) return {random_.uniform(), random_.uniform()};
   // The order is shuffled, so that this pair is independent of the others.
   const uint64_t seed = mix_bits(seed_ + pairs_);
-  const SobolPoint point =
-      sobol_point(reverse_bits(scramble(reverse_bits(index_), seed >> 32)), static_cast<uint32_t>(seed));
+  const SobolPoint point = sobol_point(shuffle_index(index_, seed >> 32), static_cast<uint32_t>(seed));
   return {point[0], point[1]};
 }
 

@@ -15,6 +15,9 @@ using SobolPoint = std::array<float, 8>;
 /// A point of Sobol's sequence in eight dimensions. Each seed scrambles the sequence in its own way.
 SobolPoint sobol_point(uint32_t index, uint32_t seed);
 
+/// Reorders indices so that each aligned run of a power of two stays one.
+uint32_t shuffle_index(uint32_t index, uint32_t seed);
+
 /// The random numbers of one path. Paths with one seed and successive indices fill the space of paths evenly.
 class Sampler {
  public:
