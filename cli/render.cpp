@@ -83,8 +83,7 @@ Summary run_render(const Arguments& arguments) {
         "{}: has no light, so the picture would be black. Add a [[light]], an [environment] or studio = \"sunlit\".",
         arguments.input);
   }
-  const std::optional<double> time_s =
-      arguments.time_s || arguments.passes ? arguments.time_s : kDefaultTimeS * std::sqrt(frames);
+  const std::optional<double> time_s = arguments.time_s || arguments.passes ? arguments.time_s : kDefaultTimeS * frames;
 
   catch_interrupts();
   Progress progress("Rendering", frames);
@@ -135,8 +134,8 @@ Command render_command() {
       .example = "milkink render vase -o vase.png --time 20 --size 1920x1080",
       .options = {{"SCENE", &a->input, "A material's folder, or a scene file", true},
                   {"-o,--output", &a->output, "The picture: .exr for radiance, or .png, .jpg or .tif", true},
-                  {"--time", &a->time_s, "Seconds for the whole command (default: 30, unless --passes is given)", false,
-                   0.1, 1e7},
+                  {"--time", &a->time_s,
+                   "Seconds for the whole command (default: 30 a frame, unless --passes is given)", false, 0.1, 1e7},
                   {"--passes", &a->passes, "Stop after this many passes; with --seed it fixes the picture", false, 1,
                    1e6},
                   {"--size", &a->size, "The picture's size (default: the scene's, or 1280x720)", false, 1, 16384},

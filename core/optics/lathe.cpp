@@ -196,7 +196,7 @@ bool Lathe::blocks(const vec3& origin, const vec3& direction, float limit_mm) co
   const float start = distance_to_bounds(origin, direction);
   if (start >= limit_mm) return {};
   const Nearest nearest = nearest_span(*table_, origin, direction, start);
-  if (start + nearest.distance_mm >= limit_mm) return {};
+  if (!(start + nearest.distance_mm < limit_mm)) return {};
   LatheHit hit = hit_on(spans_[nearest.span], origin + start * direction + nearest.distance_mm * direction);
   hit.distance_mm = start + nearest.distance_mm;
   hit.from_front = glm::dot(hit.span_normal, direction) < 0;
@@ -219,7 +219,8 @@ LatheHit Lathe::surface_at(int part, vec2 uv, bool front) const {
 
 inline LatheHit Lathe::hit_on(const LatheSpan& span, vec3 point) const {
   const vec3 gradient = span_gradient(span.quadric, span.range, point);
-  const float per_gradient = 1 / glm::length(gradient), rr = square(point.x) + square(point.z), r = std::sqrt(rr);
+  const float per_gradient = 1 / std::max(glm::length(gradient), 1e-12F), rr = square(point.x) + square(point.z),
+              r = std::sqrt(rr);
   const float h = point.y - span.range.w;
   const float value = span.quadric.x * rr + (gradient.y + span.quadric.z) * h + span.quadric.w;
 

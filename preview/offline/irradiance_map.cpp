@@ -13,6 +13,19 @@ namespace {
 
 constexpr int kCoarseTexels = 40000, kSmallestSide = 4;
 
+struct Caution {
+  float significance;
+  /// How much of the strongest block's detail is disregarded.
+  float lone;
+};
+
+/// A blotch that slips through is half as strong at each coarser level, while detail that is lost there is smeared
+/// ever further. So caution fades with the `depth` above the finest level.
+Caution caution_at(int depth, float significance) {
+  const float share = std::pow(0.6F, static_cast<float>(std::max(depth - 1, 0)));
+  return {glm::mix(0.7F, significance, share), share};
+}
+
 struct Level {
   Grid<vec4> owned;
   const Grid<vec4>* given = nullptr;
@@ -59,7 +72,7 @@ void enlarge_row(const Image& small, int y, bool wraps, vec3* out) {
 }
 
 /// `above` with as much of this level's detail as is not noise.
-Image refine(const Image& above, const Level& level, float scale, float significance, bool wraps) {
+Image refine(const Image& above, const Level& level, float scale, Caution caution, bool wraps) {
   const Grid<vec4>& sums = level.sums();
   const std::vector<float> per_width = inverses(level.widths, scale), per_height = inverses(level.heights, 1);
   Image image(sums.width, sums.height);
@@ -90,10 +103,10 @@ Image refine(const Image& above, const Level& level, float scale, float signific
       const vec3 right = column(b < last ? b + 1 : wraps ? 0 : last);
       vec2 around = left + middle + right;
       // Two strong samples that happen to share a texel are no detail: real detail shows in the next block too.
-      around += vec2(-1, 0.1F) * std::max({left.z, middle.z, right.z});
+      around += caution.lone * vec2(-1, 0.1F) * std::max({left.z, middle.z, right.z});
       left = middle, middle = right;
-      if (!(around.x > significance * around.y)) continue;
-      const float gain = 1 - significance * around.y / around.x;
+      if (!(around.x > caution.significance * around.y)) continue;
+      const float gain = 1 - caution.significance * around.y / around.x;
       for (int i = 0; i < 4; ++i) {
         const int x = 2 * b + i % 2, y = 2 * block + i / 2;
         image(x, y) = glm::mix(image(x, y), vec3(sums(x, y)) * (per_width[x] * per_height[y]), gain);
@@ -124,9 +137,11 @@ IrradianceMap::Resolved IrradianceMap::resolve(float scale, float significance, 
       resolved.fine(x, y) = top.sums()(x, y) * (per_width[x] * per_height[y]);
   }
   resolved.coarse = resolved.fine;
-  for (levels.pop_back(); !levels.empty() && static_cast<double>(levels.back().sums().pixels.size()) <= most_texels;
-       levels.pop_back()) {
-    resolved.fine = refine(resolved.fine, levels.back(), scale, significance, wraps_);
+  const auto fits = [&](const Level& level) { return static_cast<double>(level.sums().pixels.size()) <= most_texels; };
+  const auto finest = std::find_if(levels.begin(), levels.end(), fits) - levels.begin();
+  for (levels.pop_back(); std::ssize(levels) > finest; levels.pop_back()) {
+    const Caution caution = caution_at(static_cast<int>(std::ssize(levels) - 1 - finest), significance);
+    resolved.fine = refine(resolved.fine, levels.back(), scale, caution, wraps_);
     if (resolved.fine.pixels.size() <= kCoarseTexels) resolved.coarse = resolved.fine;
   }
   return resolved;

@@ -16,7 +16,7 @@ constexpr float kFloorTexel = 0.4F, kLayerTexel = 0.8F;
 /// Bounced light is smooth, so its maps are this much coarser each way.
 constexpr float kBouncedCoarseness = 5;
 /// How far the chart of bounced light is fine, over the radius of the scene.
-constexpr float kWideReach = 3;
+constexpr float kWideReach = 2.2F;
 /// The cloud's first radius over the finest detail.
 constexpr float kCloudRadius = 4;
 

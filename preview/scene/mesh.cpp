@@ -89,7 +89,7 @@ void add_imported(Mesh& mesh, const aiMesh& part, float scale) {
     const vec3 normal(part.mNormals[i].x, part.mNormals[i].y, part.mNormals[i].z);
     mesh.normals.push_back(glm::length(normal) > 0 ? glm::normalize(normal) : vec3(0, 1, 0));
     const aiVector3D uv = part.HasTextureCoords(0) ? part.mTextureCoords[0][i] : aiVector3D();
-    mesh.uvs.emplace_back(uv.x, 1 - uv.y);
+    mesh.uvs.push_back(std::isfinite(uv.x + uv.y) ? vec2(uv.x, 1 - uv.y) : vec2(0));
   }
   for (unsigned i = 0; i < part.mNumFaces; ++i) {
     const unsigned* corners = part.mFaces[i].mIndices;

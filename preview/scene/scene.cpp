@@ -1,5 +1,7 @@
 #include "preview/scene/scene.h"
 
+#include "core/optics/lathe.h"
+
 namespace milkink {
 namespace {
 
@@ -47,9 +49,9 @@ vec3 environment_radiance(const Environment& environment, vec3 direction) {
     const vec3 far = direction.y > 0 ? environment.zenith : environment.ground;
     return environment.strength * glm::mix(far, environment.horizon, square(1 - std::abs(direction.y)));
   }
-  const double u = 0.5 + std::atan2(direction.x, -direction.z) / kTurn + environment.rotation_deg / 360;
-  const double v = std::acos(std::clamp(direction.y, -1.0F, 1.0F)) / kPi;
-  return environment.strength * sample_map(*environment.picture.image, vec2(u, v));
+  const vec2 uv(1 - turn_of(direction) + environment.rotation_deg / 360,
+                2 * turn_of({std::sqrt(square(direction.x) + square(direction.z)), 0, direction.y}));
+  return std::isnan(uv.x + uv.y) ? vec3(0) : environment.strength * sample_map(*environment.picture.image, uv);
 }
 
 vec3 environment_direction(const Environment& environment, double u, double y) {

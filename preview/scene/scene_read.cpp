@@ -5,6 +5,7 @@
 #include "core/formats/version.h"
 #include "preview/scene/mesh.h"
 #include "preview/scene/scene_file.h"
+#include "preview/scene/shells.h"
 #include "preview/scene/studio.h"
 #include "preview/scene/texture.h"
 
@@ -99,14 +100,24 @@ Surface read_surface(const Toml& table, Library& library, Surface surface) {
   return surface;
 }
 
+/// A profile from the bottom up, in whichever order it was listed. A closed one runs up the outside.
+Profile read_wall(const Toml& table, const char* key) {
+  std::vector<dvec2> points = at_key(table, key, [&] { return read_profile(*table.path(key)); }).points();
+  double swept = 0;
+  for (size_t i = 1; i < points.size(); ++i) swept += (points[i - 1].x + points[i].x) * (points[i].y - points[i - 1].y);
+  if (swept == 0) throw table.error(key, "is flat, or lies on the axis. List a wall's radius at each height.");
+  if (swept < 0) std::reverse(points.begin(), points.end());
+  return Profile(points);
+}
+
 /// A vessel that is put together from profiles and maps.
 Vessel read_loose_vessel(const Toml& table, Library& library) {
   if (!table.has("outer"))
     throw table.error("material", "is missing. Name a material's folder, or give an outer profile.");
   Material material;
   const fs::path outer_file = *table.path("outer"), layer_file = table.path("layer").value_or("");
-  material.outer = at_key(table, "outer", [&] { return read_profile(outer_file); });
-  if (!layer_file.empty()) material.layer = at_key(table, "layer", [&] { return read_profile(layer_file); });
+  material.outer = read_wall(table, "outer");
+  if (!layer_file.empty()) material.layer = read_wall(table, "layer");
   material.wall_mm = material.outer.max_radius_mm() / 15;
   const auto map = [&](const char* key, Image& image, float absent) {
     const Texture texture = read_texture(table, key, library);
@@ -145,6 +156,8 @@ Vessel read_vessel(const Toml& table, Library& library) {
   vessel.fused = table.boolean("fused").value_or(true);
   read(table, "filling", vessel.filling, kFillingNames);
   read(table, "fill", vessel.fill, 0, 1);
+  // A wall that leaves no cavity is reported here, where the line is known.
+  at_key(table, table.has("wall_mm") ? "wall_mm" : folder ? "material" : "outer", [&] { return shells_of(vessel); });
   return vessel;
 }
 

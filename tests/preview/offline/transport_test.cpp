@@ -3,11 +3,12 @@
 #include <gtest/gtest.h>
 
 #include "core/base/parallel.h"
-#include "core/image/colour.h"
+#include "core/base/random.h"
 #include "core/image/read.h"
 #include "preview/offline/progressive_light.h"
 #include "preview/offline/render.h"
 #include "preview/scene/scene_file.h"
+#include "preview/scene/studio.h"
 #include "tests/support/harness.h"
 
 namespace milkink {
@@ -172,6 +173,30 @@ TEST(Vessel, CountsAPhotonOnlyOnTheSideThatItHit) {
   EXPECT_LT(at_front(dark.back), 1e-4);
   scene.vessels[0].backlight = 0.25F;
   EXPECT_GT(at_front(ProgressiveLight(scene).refine(100000).layers[0].back), 0.05);
+}
+
+TEST(Vessel, OfAnyProfileRendersToFiniteLightOrIsRefused) {
+  int rendered = 0;
+  for (int seed = 0; seed < 40; ++seed) {
+    Random random(seed);
+    std::vector<dvec2> points(2 + seed % 7 * (seed % 5));
+    double y = 0;
+    for (dvec2& point : points) point = {std::max(random.uniform(-8, 60), 0.0), y += random.uniform(-10, 30)};
+    points.front() = {points.front().x + seed % 2, 0};
+    Scene scene{.vessels = {cup(0.3F, 0.6F)}, .camera = {.size = {8, 8}}};
+    Material material = *scene.vessels[0].material;
+    material.outer = material.layer = Profile(points);
+    material.opaque = seed % 4 == 0, material.wall_mm = random.uniform(0, 9);
+    scene.vessels[0] = vessel_of(material);
+    scene.vessels[0].fused = seed % 3 > 0, scene.vessels[0].filling = static_cast<Filling>(seed / 4 % 4);
+    const std::string refusal = error_of([&] {
+      const LightMaps maps = ProgressiveLight(in_studio(scene, "sunlit"), 4000).refine(4000);
+      EXPECT_TRUE(std::isfinite(mean_of(maps.floor_caustics).g + mean_of(maps.floor_bounced).g)) << seed;
+      EXPECT_TRUE(std::isfinite(mean_of(maps.layers[0].front).g + mean_of(maps.layers[0].back).g)) << seed;
+    });
+    rendered += refusal.empty() ? 1 : 0;
+  }
+  EXPECT_GT(rendered, 30);
 }
 
 TEST(Occlusion, BesideABallIsItsFormFactor) {

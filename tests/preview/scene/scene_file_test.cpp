@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "core/base/files.h"
+#include "preview/scene/mesh.h"
 #include "preview/scene/studio.h"
 #include "preview/scene/tone.h"
 #include "tests/support/harness.h"
@@ -52,6 +53,55 @@ TEST(SceneFile, ReadsBackWhatItWrites) {
   EXPECT_EQ(again.floor->surface.reflectance, 0.4F);
   write_scene(scratch / "saved/c.toml", again);
   EXPECT_EQ(read_file(scratch / "saved/c.toml", 1), read_file(scratch / "saved/b.toml", 1));
+}
+
+TEST(SceneFile, TakesAProfileFromTheTopDown) {
+  const Scratch scratch;
+  write_file(scratch / "cup.csv", "r_mm,y_mm\n40,80\n30,0\n");
+  EXPECT_EQ(parse_scene("vessel.outer = 'cup.csv'", scratch / "a.toml").vessels[0].material->outer.points().front(),
+            dvec2(30, 0));
+}
+
+TEST(Meshes, ReadAlikeFromEachFormat) {
+  const Scratch scratch;
+  write_file(scratch / "a.obj", "v 0 0 0\nv 1000 0 0\nv 0 1000 0\nf 1 2 3\n");
+  write_file(
+      scratch / "a.ply",
+      "ply\nformat ascii 1.0\nelement vertex 3\nproperty float x\nproperty float y\nproperty float z\n"
+      "element face 1\nproperty list uchar int vertex_indices\nend_header\n0 0 0\n1000 0 0\n0 1000 0\n3 0 1 2\n");
+  const float metres[] = {0, 0, 0, 1, 0, 0, 0, 1, 0};
+  write_file(scratch / "a.bin", {reinterpret_cast<const char*>(metres), sizeof(metres)});
+  write_file(scratch / "a.gltf", R"({"asset": {"version": "2.0"}, "scene": 0, "scenes": [{"nodes": [0]}],
+    "nodes": [{"mesh": 0}], "meshes": [{"primitives": [{"attributes": {"POSITION": 0}}]}],
+    "accessors": [{"bufferView": 0, "componentType": 5126, "count": 3, "type": "VEC3"}],
+    "bufferViews": [{"buffer": 0, "byteLength": 36}], "buffers": [{"uri": "a.bin", "byteLength": 36}]})");
+  for (const char* name : {"a.obj", "a.ply", "a.gltf"}) {
+    const Mesh mesh = read_mesh(scratch / name);
+    EXPECT_EQ(mesh.triangles.size(), 1U) << name;
+    EXPECT_EQ(mesh.high, vec3(1000, 1000, 0)) << name;
+    EXPECT_EQ(mesh.normals[0], vec3(0, 0, 1)) << name;
+  }
+}
+
+TEST(Meshes, AreGeneratedFacingOutwards) {
+  for (const Shape shape : {Shape::kSphere, Shape::kBox, Shape::kCylinder, Shape::kTorus, Shape::kKnot}) {
+    const Mesh mesh = generate_mesh(shape, {100, 30, 100}, 5000);
+    double volume = 0;
+    for (const glm::uvec3 t : mesh.triangles) {
+      const vec3 a = mesh.positions[t.x], area = glm::cross(mesh.positions[t.y] - a, mesh.positions[t.z] - a);
+      ASSERT_GT(glm::dot(area, mesh.normals[t.x]), -1e-3);
+      volume += glm::dot(a, area) / 6;
+    }
+    EXPECT_GT(volume, 0);
+    EXPECT_LT(glm::distance(mesh.high, vec3(50, 15, 50)), 1e-3);
+  }
+}
+
+TEST(SceneFile, EverySampleLoads) {
+  for (const auto& entry : fs::directory_iterator(source_dir() / "datasets/scenes")) {
+    if (entry.path().extension() != ".toml") continue;
+    EXPECT_EQ(error_of([&] { load_scene(entry.path()); }), "");
+  }
 }
 
 TEST(SceneFile, ErrorsNameTheFileTheLineAndTheKey) {
