@@ -18,7 +18,10 @@ namespace {
 
 using Points = std::vector<cv::Point2f>;
 
-constexpr int kSearchPixels = 2000;
+/// At the second size corners are found to a hundred-thousandth of the frame, which is finer than a board is true.
+constexpr int kSearchPixels = 2000, kMeasurePixels = 2500;
+/// How far distortion may move a marker from where a flat view would have it, in squares.
+constexpr double kMostDrift = 0.45;
 constexpr size_t kLeastMarkers = 6, kLeastCorners = 8;
 
 /// A corner as the search found it, in OpenCV's pixels of the reduced picture.
@@ -72,14 +75,14 @@ std::pair<Markers, float> keep_consistent(const Markers& markers) {
     expected.emplace_back(square.first, square.second);
   }
   if (seen.size() < kLeastMarkers) return {};
-  const cv::Mat board_from_picture = cv::findHomography(seen, expected, cv::RANSAC, 0.3);
+  const cv::Mat board_from_picture = cv::findHomography(seen, expected, cv::RANSAC, kMostDrift);
   if (board_from_picture.empty()) return {};
   Markers kept;
   float sides = 0;
   for (const auto& [square, quad] : markers) {
     const cv::Point2f first = transformed(board_from_picture, quad[0]), last = transformed(board_from_picture, quad[2]);
     const cv::Point2f diagonal = last - first, centre(cv::Point(square.first, square.second));
-    if (cv::norm((first + last) / 2 - centre) > 0.3 || std::min(diagonal.x, diagonal.y) < 0.3 ||
+    if (cv::norm((first + last) / 2 - centre) > kMostDrift || std::min(diagonal.x, diagonal.y) < 0.3 ||
         std::abs(diagonal.x - diagonal.y) > 0.2) {
       continue;
     }
@@ -184,7 +187,11 @@ BoardViews find_boards(const std::vector<fs::path>& photographs, const Board& bo
   const int count = static_cast<int>(photographs.size());
   Progress progress("Finding the board", count, "photographs");
   parallel_in_order(count, [&](int i) -> std::function<void()> {
-    BoardView view = find_board(read_image(photographs[i]), board);
+    const Crop crop = read_reduced(photographs[i], kMeasurePixels);
+    BoardView view = find_board(crop.pixels, board);
+    const double reduction = static_cast<double>(crop.region.width) / crop.pixels.width;
+    for (BoardCorner& corner : view.corners)
+      corner.seen_px = dvec2(crop.region.x, crop.region.y) + reduction * corner.seen_px;
     view.photograph = photographs[i];
     view.index = i;
     return [&, view] {

@@ -4,7 +4,6 @@
 
 #include "calibration/charts/photographs.h"
 #include "calibration/charts/picture.h"
-#include "core/base/parallel.h"
 #include "core/base/progress.h"
 #include "core/image/colour.h"
 #include "core/image/opencv.h"
@@ -44,14 +43,13 @@ Image average(const std::vector<fs::path>& photographs,
   const auto count = static_cast<double>(photographs.size());
   Image mean(size.x, size.y);
   Progress progress("Averaging", count, "photographs");
-  parallel_in_order(static_cast<int>(photographs.size()), [&](int i) -> std::function<void()> {
-    const auto image = std::make_shared<Image>(read_image(photographs[i]));
-    check(photographs[i], *image);
-    return [&, image] {
-      cv::scaleAdd(as_mat(*image), 1 / count, as_mat(mean), as_mat(mean));
-      progress.advance();
-    };
-  });
+  // One at a time, since each takes hundreds of megabytes.
+  for (const fs::path& path : photographs) {
+    const Image image = read_image(path);
+    check(path, image);
+    cv::scaleAdd(as_mat(image), 1 / count, as_mat(mean), as_mat(mean));
+    progress.advance();
+  }
   return mean;
 }
 
@@ -73,7 +71,7 @@ void check_flat(const fs::path& path, const Image& image) {
 
 /// The pixels that stand far above the level around them, the brightest first.
 std::vector<HotPixel> find_hot_pixels(const Image& mean) {
-  Image level = resize(mean, field_size(mean.size())), around = level;
+  Image level = resize(mean, field_size(mean.size())), around(level.width, level.height);
   cv::medianBlur(as_mat(level), as_mat(around), 3);
   Image excess = mean;
   apply_calibration({.dark = DarkFrame{mean.size(), around}}, excess, whole(mean));

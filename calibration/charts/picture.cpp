@@ -62,9 +62,9 @@ double rms_px(const std::vector<Miss>& misses) {
 Image draw_misses(const fs::path& photograph, const std::vector<Miss>& misses, const std::vector<dvec2>& line) {
   constexpr int kShift = 4, kUnit = 1 << kShift;
   constexpr double kDrawnPerPixel = 40;
-  const Image full = read_image(photograph);
-  cv::Mat display = exposed_for_display(at_picture_size(full)) * 0.45;
-  const double scale = static_cast<double>(display.cols) / full.width;
+  const Crop crop = read_reduced(photograph, kPicturePixels);
+  cv::Mat display = exposed_for_display(at_picture_size(crop.pixels)) * 0.45;
+  const double scale = static_cast<double>(display.cols) / crop.region.width;
   const auto place = [&](dvec2 pixel) {
     const dvec2 at = glm::clamp(pixel * scale - 0.5, -1e5, 1e5) * static_cast<double>(kUnit);
     return cv::Point(cvRound(at.x), cvRound(at.y));

@@ -36,6 +36,13 @@ ImageInfo read_image_info(const fs::path& path) { return open_decoder(path)->upr
 
 Crop read_crop(const fs::path& path, const CropRequest& request) { return open_decoder(path)->read_upright(request); }
 
+Crop read_reduced(const fs::path& path, int longest) {
+  const ivec2 size = read_image_info(path).size;
+  int reduction = 1;
+  while (reduction < 8 && std::max(size.x, size.y) / (2 * reduction) >= longest) reduction *= 2;
+  return read_crop(path, {.reduction = reduction});
+}
+
 Image read_image(const fs::path& path) { return read_crop(path, {}).pixels; }
 
 }  // namespace milkink

@@ -48,6 +48,9 @@ ImageInfo read_image_info(const fs::path& path);
 /// Decodes as little as the format allows. A file that ends early or is damaged is an error.
 Crop read_crop(const fs::path& path, const CropRequest& request);
 
+/// All of the picture, reduced as it is read as far as leaves its longer side at least `longest` pixels.
+Crop read_reduced(const fs::path& path, int longest);
+
 /// The whole picture, upright and in linear light.
 Image read_image(const fs::path& path);
 

@@ -11,20 +11,13 @@
 namespace milkink {
 namespace {
 
-/// A large map is reduced as it is read, so that it is never in memory whole.
-Image read_texture(const fs::path& path, int longest) {
-  const ivec2 size = read_image_info(path).size;
-  int reduction = 1;
-  while (reduction < 8 && std::max(size.x, size.y) / (2 * reduction) >= longest) reduction *= 2;
-  return shrink_to(read_crop(path, {.reduction = reduction}).pixels, longest);
-}
-
 void read_textures(const fs::path& folder, int longest, bool with_reflection, Material& material) {
   const std::array maps = {std::pair{"diffuse.exr", &material.diffuse},
                            std::pair{"transmission.exr", &material.transmission},
                            std::pair{"reflection.exr", &material.reflection}};
-  parallel_for(with_reflection ? 3 : 2,
-               [&](int i) { *maps[i].second = read_texture(folder / maps[i].first, longest); });
+  parallel_for(with_reflection ? 3 : 2, [&](int i) {
+    *maps[i].second = shrink_to(read_reduced(folder / maps[i].first, longest).pixels, longest);
+  });
   // A map that is the same everywhere may be stored as one pixel.
   const ivec2 size = glm::max(material.diffuse.size(), material.transmission.size());
   for (Image* map : {&material.diffuse, &material.transmission}) {

@@ -128,6 +128,18 @@ TEST_F(Boards, RefuseAnAxisThatHardlyTurnsOrSlips) {
   EXPECT_THAT(error_of([&] { fit_axis(views(), kLens); }), HasSubstr("does not turn about one axis"));
 }
 
+TEST(Charuco, ALargePhotographGivesFullSizePositions) {
+  const Scratch scratch;
+  const Target target = lay_out_target({{24, 4}, 20}, true);
+  write_image(scratch / "a.jpg", draw_target(target, 9.7));
+  const BoardViews views = find_boards({scratch / "a.jpg"}, {{24, 4}, 20}, 1);
+  ASSERT_GT(views.size_px.x, 5000);
+  ASSERT_EQ(views.found[0].corners.size(), 96);
+  for (const BoardCorner& corner : views.found[0].corners) {
+    EXPECT_LT(glm::distance(corner.seen_px, (target.board_at_mm + corner.board_mm) * 9.7), 0.4);
+  }
+}
+
 TEST(Charuco, CornersOfAPartlySeenBoardHaveNoHalfPixelBias) {
   Sheet sheet = board_sheet(true);
   sheet.centre = {110, 30, 0};
