@@ -76,20 +76,21 @@ bool is_in_view(const Wall& wall, const Crossing& crossing, dvec3 target) {
   return true;
 }
 
-LayerPlace trace_to_layer(const Wall& wall, dvec3 origin, dvec3 direction, double distance_mm, double swell_mm) {
+LayerPlace trace_to_layer(const Wall& wall, dvec3 origin, dvec3 direction, double distance_mm, WallChange change) {
   dvec3 point = origin + distance_mm * direction;
   Nearby surface{};
   for (int i = 0; i < 3; ++i) {
-    surface = outer_near(wall, point, swell_mm);
+    surface = outer_near(wall, point, change.radius_mm);
     point += direction * (surface.gap_mm / at_least_oblique(-glm::dot(direction, surface.normal)));
   }
   const dvec3 inside = glm::refract(direction, surface.normal, 1 / wall.ior);
+  const double thickness_mm = wall.thickness_mm + change.thickness_mm;
   double y_mm = point.y;
-  for (int i = 0; i < 4 && wall.thickness_mm != 0; ++i) {
+  for (int i = 0; i < 4 && thickness_mm != 0; ++i) {
     const auto [radius_mm, slope] = wall.outer.at(y_mm);
-    const dvec2 normal = flat_normal(slope), over(radius_mm + swell_mm, y_mm);
+    const dvec2 normal = flat_normal(slope), over(radius_mm + change.radius_mm, y_mm);
     const auto offset = [&] { return dvec2(distance_from_axis(point), point.y) - over; };
-    point += inside * ((glm::dot(offset(), normal) + wall.thickness_mm) /
+    point += inside * ((glm::dot(offset(), normal) + thickness_mm) /
                        at_least_oblique(-glm::dot(inside, around(normal, point))));
     y_mm += glm::dot(offset(), dvec2(-normal.y, normal.x)) * normal.x;
   }

@@ -38,9 +38,13 @@ Crossing crossing_towards(const Wall& wall, LayerPlace place, dvec3 target);
 /// another part of the vessel.
 bool is_in_view(const Wall& wall, const Crossing& crossing, dvec3 target);
 
-/// Follows a ray through the outer surface, which it meets at about `distance_mm`, to the layer. `swell_mm` is added
-/// to the outer radius, so that a fit can try a change of shape cheaply.
-LayerPlace trace_to_layer(const Wall& wall, dvec3 origin, dvec3 direction, double distance_mm, double swell_mm = 0);
+/// A small change to a wall near one place, which a fit can try without making a new wall.
+struct WallChange {
+  double radius_mm = 0, thickness_mm = 0;
+};
+
+/// Follows a ray through the outer surface, which it meets at about `distance_mm`, to the layer.
+LayerPlace trace_to_layer(const Wall& wall, dvec3 origin, dvec3 direction, double distance_mm, WallChange change = {});
 
 /// A lamp whose light has an irradiance of 1 where it faces the point `aim`.
 struct Lamp {

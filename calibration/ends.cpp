@@ -1,0 +1,140 @@
+#include "calibration/ends.h"
+
+#include <opencv2/imgproc.hpp>
+
+#include "calibration/probes.h"
+#include "calibration/shape.h"
+#include "core/base/parallel.h"
+
+namespace milkink {
+namespace {
+
+/// One way in which the vessel might end: a parabola from an anchor, where the profile is trusted, to a rim.
+struct Ending {
+  dvec2 anchor{0}, rim{0};
+  double slope = 0;  // at the anchor
+  double rim_evidence = 0, merit = -1e9;
+
+  double bend() const { return (rim.x - anchor.x - slope * (rim.y - anchor.y)) / square(rim.y - anchor.y); }
+  Station side_at(double y_mm, int side) const {
+    const double h = y_mm - anchor.y;
+    return {{anchor.x + h * (slope + h * bend()), y_mm}, side, slope + 2 * h * bend()};
+  }
+};
+
+class Judge {
+ public:
+  Judge(const std::vector<cv::Mat3b>& pictures, const Rig& rig, bool lip)
+      : pictures_(pictures), rig_(rig), camera_(camera_of(rig.lens, rig.viewpoint)), lip_(lip) {}
+
+  /// The best ending has a clear rim that the sides lead up to. The bottom of the liquid is a clear rim too, but the
+  /// sides go on past it; so is the table's edge, but they stop short of it.
+  Ending judge(Ending ending) const {
+    const std::vector<Station> rim = rim_stations(ending.rim, lip_, camera_.eye.y);
+    ending.rim_evidence = 0;
+    for (const Station& station : rim) ending.rim_evidence += evidence(station) / static_cast<double>(rim.size());
+    const double length_mm = ending.rim.y - ending.anchor.y, stride_mm = 0.008 * rig_.wall.outer.height_mm;
+    const int count = static_cast<int>(std::abs(length_mm) / stride_mm) + 1;
+    double support = 0;
+    for (int i = 0; i < count; ++i) {
+      const double y_mm = ending.anchor.y + length_mm * (i + 0.5) / count;
+      support += (evidence(ending.side_at(y_mm, -1)) + evidence(ending.side_at(y_mm, 1))) / 2 - kNeutral;
+    }
+    ending.merit = ending.rim_evidence + 0.2 * support * std::abs(length_mm) / (count * stride_mm) - 0.25 * square(2 * ending.bend() * length_mm);
+    return ending;
+  }
+
+ private:
+  static constexpr double kNeutral = 0.22;
+
+  double evidence(const Station& station) const {
+    const auto probe = probe_at(camera_, station, {pictures_[0].cols, pictures_[0].rows});
+    if (!probe) return 0.8 * kNeutral;
+    const dvec2 out = station.side != 0 || (probe->normal.y < 0) == lip_ ? probe->normal : -probe->normal;
+    float here = 0, beyond = 0;
+    for (size_t pass = 0; pass < pictures_.size(); ++pass) {
+      const auto colour = [&](double px) { return colour_at(pictures_[pass], probe->pixel + rig_.passes[pass].poses[0].shift_px + px * out); };
+      here = std::max(here, glm::distance(colour(-1), colour(1)));
+      beyond = std::max(beyond, glm::distance(colour(2), colour(7)));
+    }
+    // Thick glass shows edges inside its outline that are stronger than it, but only the outline has nothing beyond.
+    return edge_evidence(2 * here) * (1 - 0.8 * edge_evidence(beyond));
+  }
+
+  const std::vector<cv::Mat3b>& pictures_;
+  const Rig& rig_;
+  Camera camera_;
+  bool lip_;
+};
+
+Ending find_end(const std::vector<cv::Mat3b>& pictures, const Rig& rig, bool lip) {
+  const RadiusCurve& outer = rig.wall.outer;
+  const double px_mm = 1 / rig.viewpoint.px_per_mm(), outwards = lip ? 1 : -1;
+  // A clear base shows the table and the backdrop through it, so its outline is the least to be trusted.
+  const double doubt_mm = std::max((rig.wall.ior > 1 && !lip ? 0.13 : 0.06) * outer.height_mm, 6 * px_mm);
+  const double anchor_mm = (lip ? outer.height_mm : 0) - outwards * doubt_mm, reach_mm = doubt_mm / 4;
+  const Ending start{{outer.at(anchor_mm).radius_mm, anchor_mm}, {},
+                     (outer.at(anchor_mm + reach_mm).radius_mm - outer.at(anchor_mm - reach_mm).radius_mm) / (2 * reach_mm)};
+  const Judge judge(pictures, rig, lip);
+  const auto better = [](const Ending& a, const Ending& b) { return a.merit < b.merit; };
+  std::vector<Ending> bests(static_cast<size_t>((0.7 * doubt_mm + 0.13 * outer.height_mm) / px_mm));
+  parallel_for(static_cast<int>(bests.size()), [&](int i) {
+    const double length_mm = 0.3 * doubt_mm + i * px_mm;
+    const int spread = static_cast<int>(std::min(0.5 * length_mm, 0.5 * doubt_mm) / px_mm / 1.5);
+    for (int k = -spread; k <= spread; ++k) {
+      Ending ending = start;
+      ending.rim = start.anchor + dvec2(start.slope, 1) * outwards * length_mm + dvec2(1.5 * k * px_mm, 0);
+      if (ending.rim.x > px_mm) bests[i] = std::max(bests[i], judge.judge(ending), better);
+    }
+  });
+  Ending best = *std::max_element(bests.begin(), bests.end(), better);
+  if (best.rim.x <= 0) return {start.anchor, start.anchor + dvec2(0, outwards * px_mm)};  // it runs to a point
+  for (const double step : {0.5, 0.25}) {
+    const Ending centre = best;
+    for (int i = 0; i < 9; ++i) {
+      const int across = i % 3 - 1, up = i / 3 - 1;
+      Ending ending = centre;
+      ending.rim += step * px_mm * dvec2(across, up);
+      best = std::max(best, judge.judge(ending), better);
+    }
+  }
+  return best;
+}
+
+}  // namespace
+
+std::vector<cv::Mat3b> steady_pictures(const Survey& survey, const Rig& rig) {
+  constexpr size_t kFrames = 24;
+  std::vector<cv::Mat3b> pictures(rig.passes.size());
+  parallel_for(static_cast<int>(pictures.size()), [&](int pass) {
+    const std::vector<Pose>& poses = rig.passes[pass].poses;
+    const dvec3 middle(0, rig.wall.outer.height_mm / 2, 0);
+    const dvec2 still = project(camera_of(rig.lens, rig.viewpoint), middle) + poses[0].shift_px;
+    cv::Mat3f sum = cv::Mat3f::zeros(survey.passes[pass].mean.size());
+    const cv::Rect whole({}, sum.size());
+    double count = 0;
+    for (size_t key = 0; key < poses.size(); key += (poses.size() + kFrames - 1) / kFrames, ++count) {
+      const ivec2 sway(glm::round(project(frame_camera(rig, pass, poses[key]), middle) - still));
+      const int margin = std::max(std::abs(sway.x), std::abs(sway.y));
+      cv::Mat padded;
+      cv::copyMakeBorder(survey.passes[pass].keys[key].pixels, padded, margin, margin, margin, margin, cv::BORDER_REPLICATE);
+      cv::accumulate(padded(whole + cv::Point(margin + sway.x, margin + sway.y)), sum);
+    }
+    sum.convertTo(pictures[pass], CV_8U, 1 / count);
+  });
+  return pictures;
+}
+
+double find_ends(const std::vector<cv::Mat3b>& pictures, Rig& rig) {
+  const Ending base = find_end(pictures, rig, false), lip = find_end(pictures, rig, true);
+  std::vector<dvec2> points;
+  for (int i = 0; i < 400; ++i) {
+    const double y_mm = glm::mix(base.rim.y, lip.rim.y, (i + 0.5) / 400);
+    const Station station = y_mm < base.anchor.y ? base.side_at(y_mm, 1) : y_mm > lip.anchor.y ? lip.side_at(y_mm, 1) : side_station(rig.wall.outer, y_mm, 1);
+    points.push_back(glm::max(station.point, dvec2(0, y_mm)));
+  }
+  set_profile(rig, points, base.rim.y, lip.rim.y);
+  return (base.rim_evidence + lip.rim_evidence) / 2;
+}
+
+}  // namespace milkink

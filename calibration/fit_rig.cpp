@@ -1,0 +1,219 @@
+#include "calibration/fit_rig.h"
+
+#include "calibration/adjust.h"
+#include "calibration/angles.h"
+#include "calibration/describe.h"
+#include "calibration/ends.h"
+#include "calibration/shape.h"
+#include "calibration/turning.h"
+#include "calibration/warp.h"
+#include "core/base/progress.h"
+#include "core/base/process.h"
+
+namespace milkink {
+namespace {
+
+constexpr double kAssumedHeightMm = 200;
+constexpr double kAssumedWall = 0.06;   // of the widest radius
+constexpr double kAssumedFocal = 2.2;  // of the picture's longer side: a short telephoto lens
+
+/// The steps of one fit, in the order in which `fit_rig` takes them.
+class Fitter {
+ public:
+  Fitter(const Shoot& shoot, RigFit& fit)
+      : shoot_(shoot), fit_(fit), survey_(fit.survey), rig_(fit.rig), givens_(gather_givens(shoot, survey_)), outline_(find_outline(survey_)) {
+    placed_ = givens_.place_the_camera() && (givens_.pitch || !outline_.distinct);
+    fit_.true_scale = givens_.height_mm || (givens_.distance_mm && givens_.focal_px);
+    wall_known_ = shoot.opaque() || (givens_.wall_mm && fit_.true_scale);
+  }
+
+  void dbg(const char* what) { if (!getenv("DBG")) return; auto& v = rig_.viewpoint;
+    fmt::print(stderr, "{:.2f} {} H {:.2f} R {:.2f} wall {:.3f} f {:.0f} pitch {:.3f} roll {:.3f} eye {:.1f} {:.1f} q {:.3f} {:.3f} m {} ", process_age_s(), what, rig_.wall.outer.height_mm, rig_.wall.outer.max_radius_mm(), rig_.wall.thickness_mm, v.focal_px(), degrees(v.pitch), degrees(v.roll), v.height_mm(), v.distance_mm(), quality_.match_px, quality_.edge_px, matches_.size());
+    for (auto& p : rig_.passes) if (!p.poses.empty()) fmt::print(stderr, "| {:.2f} {:.2f} lean {:.4f} turn {:.2f} sh {:.2f} {:.2f} k{}", p.seating.offset_mm.x, p.seating.offset_mm.y, glm::length(p.seating.lean), degrees(p.poses.back().angle - p.poses[0].angle), p.poses[0].shift_px.x, p.poses[0].shift_px.y, p.angles_known);
+    fmt::print(stderr, "\n"); }
+
+  void guess() {
+    rig_ = {.lens = givens_.lens, .wall = {.ior = givens_.ior}, .passes = std::vector<PassRig>(shoot_.passes.size())};
+    Viewpoint& view = rig_.viewpoint;
+    view.pitch = givens_.pitch ? givens_.pitch->value : 0;
+    const double focal_px = givens_.focal_px ? givens_.focal_px->value : kAssumedFocal * std::max(survey_.size().x, survey_.size().y);
+    if (!placed_ && outline_.side.empty()) throw no_outline();
+    const double px_per_mm = placed_ ? focal_px * std::cos(view.pitch) / givens_.distance_mm->value
+                                     : glm::distance(outline_.side.front(), outline_.side.back()) / kAssumedHeightMm;
+    view.log_px_per_mm = std::log(px_per_mm);
+    view.log_focal_px = std::log(focal_px);
+    aim_at_axis(rig_, outline_.axis, survey_.size());
+    if (placed_) {
+      view.aim_y_mm = givens_.camera_height_mm->value - view.distance_mm() * std::tan(view.pitch);
+      rig_.wall.outer = *givens_.profile;
+      // With one side lost in shadow the outline is too narrow, and its axis is off. The picture's centre is better.
+      outline_.distinct = outline_.distinct && outline_fits_profile(rig_, outline_);
+      if (!outline_.distinct) view.roll = view.aim_x_mm = 0;
+    }
+    reshape();
+    if (!wall_known_) rig_.wall.thickness_mm = kAssumedWall * rig_.wall.outer.max_radius_mm();
+    dbg("guess");
+  }
+
+  void find_angles() {
+    fit_.dropped.resize(rig_.passes.size());
+    double direction = 1;
+    for (int pass = 0; pass < passes(); ++pass) {
+      follow_turning(shoot_.passes[pass], survey_, rig_, pass, fit_.dropped[pass]);
+      if (rig_.passes[pass].moves) direction = rig_.passes[pass].poses.back().angle > 0 ? 1 : -1;
+      moves_ |= rig_.passes[pass].moves;
+    }
+    if (!moves_ && !placed_ && !outline_.distinct) throw no_outline();
+    for (int pass = 0; pass < passes(); ++pass) {
+      const std::vector<KeyFrame>& keys = survey_.passes[pass].keys;
+      PassRig& fitted = rig_.passes[pass];
+      if (!fitted.moves) assume_angles(shoot_.passes[pass], survey_.passes[pass], givens_, direction, fitted, fit_.findings);
+      for (int key = 1; key < std::ssize(keys); ++key) {
+        if (keys[key].bump_px != keys[key - 1].bump_px) fitted.bumps.push_back(key);
+      }
+    }
+    if (moves_ || outline_.distinct) seat_from_silhouettes(survey_, rig_);
+    dbg("angles");
+  }
+
+  /// The pattern's motion gives the pitch and the perspective, without which the outline cannot be read in depth.
+  void fit_to_motion() {
+    if (!moves_) return;
+    for (const double widest_deg : {0.0, 15.0, 30.0}) {
+      matches_ = match_frames(survey_, rig_, 1800, radians(widest_deg), 2);
+      adjust({});
+      // If one side is lost in shadow, the picture's symmetry has misplaced the axis.
+      const AxisLine axis = axis_of(rig_, survey_.size());
+      if (std::abs(axis.x_px - outline_.axis.x_px) > 0.003 * survey_.size().y) {
+        if (Outline again = find_outline(survey_, axis); !again.side.empty()) outline_ = again;
+      }
+      reshape();
+      dbg("motion");
+    }
+  }
+
+  void fit_ends() {
+    if (placed_) return;
+    if (!moves_ && !givens_.pitch) pitch_from_rims();
+    find_ends(steady_pictures(survey_, rig_), rig_);
+    set_scale();
+    if (givens_.profile) rig_.wall.outer = *givens_.profile;
+    dbg("ends");
+  }
+
+  void fit_everything() {
+    if (!moves_ && !outline_.distinct) return;  // the files have said it all
+    for (int round = 0; round < 3; ++round) {
+      if (round < 2 && moves_) matches_ = match_frames(survey_, rig_, round == 0 ? 2400 : kFinalTries, radians(45.0), 1 - round);
+      if (round == 2 && moves_) matches_ = match_frames(survey_, rig_, kFinalTries, radians(45.0), 0);
+      adjust(sight_edges(survey_, rig_, round == 0 ? 5 : 2.5));
+      if (round == 0 && !placed_ && !givens_.profile) find_ends(steady_pictures(survey_, rig_), rig_);
+      set_scale();
+      for (int pass = 0; round == 1 && pass < passes(); ++pass) {
+        const double tolerance = 0.25 / (rig_.wall.outer.max_radius_mm() * rig_.viewpoint.px_per_mm());
+        if (rig_.passes[pass].moves) settle_angles(shoot_.passes[pass], survey_.passes[pass], givens_, tolerance, rig_.passes[pass], fit_.findings);
+      }
+      dbg("all");
+    }
+  }
+
+  void check() const {
+    // Relief on an opaque vessel is not in the model, so it may miss by more.
+    const double radius_px = rig_.wall.outer.max_radius_mm() * rig_.viewpoint.px_per_mm();
+    const double allowed_px = std::max(0.6, (shoot_.opaque() ? 0.012 : 0.005) * radius_px);
+    if (moves_ && (matches_.size() < kFinalTries / 50 || quality_.match_px > allowed_px)) {
+      throw Error("{}: no one rig and vessel explain these frames ({} details matched, to {:.1f} px).\n"
+                  "Check that the camera stood still, that both passes show the same round vessel, and any values in shoot.toml.",
+                  shoot_.path, matches_.size(), quality_.match_px);
+    }
+  }
+
+  void align() {
+    if (passes() == 2 && rig_.passes[0].moves && rig_.passes[1].moves && !register_passes(survey_, rig_)) {
+      throw Error("{}: the patterns of the milk and ink passes have nothing in common, so they are two different vessels.\n"
+                  "Put two passes of one vessel in the shoot.", shoot_.path);
+    }
+    for (int pass = 0; pass < passes(); ++pass) {
+      if (rig_.passes[pass].moves) measure_slip(survey_, rig_, pass);
+    }
+    dbg("aligned");
+  }
+
+  void describe() { describe_fit(shoot_, givens_, quality_, fit_); }
+
+ private:
+  static constexpr int kFinalTries = 5000;
+
+  int passes() const { return static_cast<int>(rig_.passes.size()); }
+
+  Error no_outline() const {
+    return Error("{}: the vessel's outline cannot be made out. Shoot it upright and whole, against a plain backdrop that differs from it,\n"
+                 "or give its profile and the camera's focal_px, distance_mm, height_mm and pitch_deg in shoot.toml.", shoot_.path);
+  }
+
+  void reshape() {
+    if (!placed_) shape_from_outline(rig_, outline_);
+    set_scale();
+  }
+
+  void set_scale() {
+    const double height_mm = givens_.height_mm ? givens_.height_mm->value : kAssumedHeightMm;
+    const bool by_distance = !givens_.height_mm && fit_.true_scale;
+    rescale(rig_, by_distance ? givens_.distance_mm->value / rig_.viewpoint.distance_mm() : height_mm / rig_.wall.outer.height_mm);
+    if (wall_known_ && givens_.wall_mm) rig_.wall.thickness_mm = givens_.wall_mm->value;
+  }
+
+  void adjust(const std::vector<EdgeSighting>& edges) {
+    quality_ = adjust_rig(rig_, givens_, matches_, edges, wall_known_ || !moves_);
+    if (wall_known_) return;
+    const double radius_mm = rig_.wall.outer.max_radius_mm();
+    rig_.wall.thickness_mm = std::clamp(rig_.wall.thickness_mm, 0.004 * radius_mm, 0.6 * radius_mm);
+  }
+
+  /// With no motion to go by, the pitch is the one at which the lip and the base look most like circles.
+  void pitch_from_rims() {
+    const std::vector<cv::Mat3b> pictures = steady_pictures(survey_, rig_);
+    Rig best = rig_;
+    double most = 0;
+    for (int pitch_deg = -10; pitch_deg <= 32; pitch_deg += 3) {
+      rig_.viewpoint.pitch = radians(1.0 * pitch_deg);
+      reshape();
+      Rig trial = rig_;
+      if (const double evidence = find_ends(pictures, trial); evidence > most) {
+        most = evidence;
+        best = rig_;
+      }
+    }
+    rig_ = best;
+  }
+
+  const Shoot& shoot_;
+  RigFit& fit_;
+  Survey& survey_;
+  Rig& rig_;
+  Givens givens_;
+  Outline outline_;
+  bool placed_ = false, wall_known_ = false, moves_ = false;
+  std::vector<Match> matches_;
+  FitQuality quality_;
+};
+
+}  // namespace
+
+RigFit fit_rig(const Shoot& shoot) {
+  RigFit fit{survey_shoot(shoot)};
+  Fitter fitter(shoot, fit);
+  const std::array steps = {&Fitter::guess,          &Fitter::find_angles, &Fitter::fit_to_motion, &Fitter::fit_ends,
+                            &Fitter::fit_everything};
+  Progress progress("Measuring the rig", steps.size() + 1);
+  for (const auto step : steps) {
+    (fitter.*step)();
+    progress.advance();
+  }
+  fitter.check();
+  fitter.align();
+  fitter.describe();
+  return fit;
+}
+
+}  // namespace milkink

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "calibration/survey.h"
+
+namespace milkink {
+
+/// The picture of the turntable's axis.
+struct AxisLine {
+  double x_px = 0;  // half-way down the survey
+  double roll = 0;  // as in camera_orientation
+};
+
+/// The vessel's silhouette in the mean of the frames, where handles and spouts have faded to ghosts.
+struct Outline {
+  AxisLine axis;
+  /// Its clearer side, in the survey's pixels, from the top down. Empty if there is nothing to see.
+  std::vector<dvec2> side;
+  /// Whether both sides stand out from the backdrop for most of their length.
+  bool distinct = false;
+};
+
+/// Finds the line that the picture is most nearly a mirror image about, unless the axis is known, and the strongest outline around it that is
+/// not the turntable's.
+Outline find_outline(const Survey& survey, const std::optional<AxisLine>& known = {});
+
+}  // namespace milkink
