@@ -17,6 +17,7 @@ struct FitQuality {
 /// Refines the camera, the wall, the seats and every frame's angle together, so that both sightings of each match
 /// trace back to one place on the layer, and the outline falls on the edges. With no edges, the profile and the
 /// picture's scale stay as they are. `wall_known` holds the wall's thickness.
-FitQuality adjust_rig(Rig& rig, const Givens& givens, const std::vector<Match>& matches, const std::vector<EdgeSighting>& edges, bool wall_known);
+FitQuality adjust_rig(Rig& rig, const Givens& givens, const std::vector<Match>& matches,
+                      const std::vector<EdgeSighting>& edges, bool wall_known);
 
 }  // namespace milkink

@@ -8,7 +8,8 @@ namespace {
 constexpr double kWidestGap = radians(62.0);
 constexpr int kMostSlipsNamed = 6;
 
-std::vector<double> promised_angles(const Pass& source, const PassSurvey& survey, const Givens& givens, double direction) {
+std::vector<double> promised_angles(const Pass& source, const PassSurvey& survey, const Givens& givens,
+                                    double direction) {
   const double step = givens.step ? givens.step->value : direction * kTurn / static_cast<double>(source.frames.size());
   std::vector<double> angles;
   for (const KeyFrame& key : survey.keys) {
@@ -25,27 +26,32 @@ void note_slips(const Pass& source, const PassSurvey& survey, const PassRig& pas
     const int from = survey.keys[i - 1].index, to = survey.keys[i].index;
     const long extra = std::lround((pass.poses[i].angle - pass.poses[i - 1].angle) / step) - (to - from);
     if (extra == 0) continue;
-    slips.push_back(fmt::format("Between {} and {} a frame was {}. The measured angles are used.", source.frame_name(from),
-                                fs::path(source.frame_name(to)).filename(), extra > 0 ? "skipped" : "doubled"));
+    slips.push_back(fmt::format("Between {} and {} a frame was {}. The measured angles are used.",
+                                source.frame_name(from), fs::path(source.frame_name(to)).filename(),
+                                extra > 0 ? "skipped" : "doubled"));
   }
-  if (std::ssize(slips) > kMostSlipsNamed) slips = {fmt::format("{} turns by uneven steps. The measured angles are used.", source.path)};
+  if (std::ssize(slips) > kMostSlipsNamed)
+    slips = {fmt::format("{} turns by uneven steps. The measured angles are used.", source.path)};
   findings.notes.insert(findings.notes.end(), slips.begin(), slips.end());
   const double turn_deg = degrees(std::abs(pass.poses.back().angle - pass.poses[0].angle + step));
   if (std::abs(turn_deg - 360) > std::max(1.0, 0.4 * degrees(std::abs(step)))) {
-    findings.notes.push_back(fmt::format("{} turns by {:.1f}°, not 360°. {}", source.path, turn_deg,
-                                         turn_deg > 360 ? "The frames that overlap are averaged." : "Wider strips bridge the gap."));
+    findings.notes.push_back(
+        fmt::format("{} turns by {:.1f}°, not 360°. {}", source.path, turn_deg,
+                    turn_deg > 360 ? "The frames that overlap are averaged." : "Wider strips bridge the gap."));
   }
 }
 
 }  // namespace
 
-void assume_angles(const Pass& source, const PassSurvey& survey, const Givens& givens, double direction, PassRig& pass, Findings& findings) {
+void assume_angles(const Pass& source, const PassSurvey& survey, const Givens& givens, double direction, PassRig& pass,
+                   Findings& findings) {
   const std::vector<double> angles = promised_angles(source, survey, givens, direction);
   for (size_t i = 0; i < angles.size(); ++i) pass.poses[i].angle = angles[i];
   pass.angles_known = true;
   for (const dvec2 gaps : gaps_to_neighbours(pass.poses)) {
     if (gaps.x <= kWidestGap) continue;
-    throw Error("{}: its frames leave {:.0f}° of the vessel unseen. Shoot one whole turn, or correct step_deg.", source.path, degrees(gaps.x));
+    throw Error("{}: its frames leave {:.0f}° of the vessel unseen. Shoot one whole turn, or correct step_deg.",
+                source.path, degrees(gaps.x));
   }
   findings.notes.push_back(fmt::format("{} shows no pattern that moves, so its angles are {}.", source.path,
                                        source.frames[0].table_deg ? "those of the capture journal"
@@ -53,7 +59,8 @@ void assume_angles(const Pass& source, const PassSurvey& survey, const Givens& g
                                                                   : "assumed to be even steps over one turn"));
 }
 
-void settle_angles(const Pass& source, const PassSurvey& survey, const Givens& givens, double tolerance, PassRig& pass, Findings& findings) {
+void settle_angles(const Pass& source, const PassSurvey& survey, const Givens& givens, double tolerance, PassRig& pass,
+                   Findings& findings) {
   const std::vector<double> promised = promised_angles(source, survey, givens, usual_step(survey, pass) > 0 ? 1 : -1);
   std::vector<double> misses;
   for (size_t i = 0; i < promised.size(); ++i) misses.push_back(pass.poses[i].angle - promised[i]);
@@ -66,8 +73,9 @@ void settle_angles(const Pass& source, const PassSurvey& survey, const Givens& g
     return;
   }
   if (told) {
-    findings.notes.push_back(fmt::format("{} does not turn as {} says (by up to {:.2f}°). The measured angles are used.", source.path,
-                                         source.frames[0].table_deg ? "the capture journal" : "step_deg", degrees(*most - *least)));
+    findings.notes.push_back(
+        fmt::format("{} does not turn as {} says (by up to {:.2f}°). The measured angles are used.", source.path,
+                    source.frames[0].table_deg ? "the capture journal" : "step_deg", degrees(*most - *least)));
   }
   note_slips(source, survey, pass, findings);
 }
@@ -90,7 +98,8 @@ std::vector<Pose> poses_of_all_frames(const Pass& source, const PassSurvey& surv
     const int from = survey.keys[next - 1].index, to = survey.keys[next].index;
     const double t = clock(to) != clock(from) ? (clock(index) - clock(from)) / (clock(to) - clock(from)) : 0;
     const Pose &a = pass.poses[next - 1], &b = pass.poses[next];
-    poses.push_back({glm::mix(a.angle, b.angle, t), (t < 0.5 ? a : b).shift_px, glm::mix(a.gain, b.gain, std::clamp(static_cast<float>(t), 0.0F, 1.0F))});
+    poses.push_back({glm::mix(a.angle, b.angle, t), (t < 0.5 ? a : b).shift_px,
+                     glm::mix(a.gain, b.gain, std::clamp(static_cast<float>(t), 0.0F, 1.0F))});
   }
   return poses;
 }

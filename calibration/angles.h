@@ -8,11 +8,13 @@
 namespace milkink {
 
 /// Gives a pass with no pattern the promised angles, or even steps over one turn in `direction` (1 or -1).
-void assume_angles(const Pass& source, const PassSurvey& survey, const Givens& givens, double direction, PassRig& pass, Findings& findings);
+void assume_angles(const Pass& source, const PassSurvey& survey, const Givens& givens, double direction, PassRig& pass,
+                   Findings& findings);
 
 /// Takes the promised angles, or even steps, in place of measured ones that agree with them to within `tolerance`.
 /// Otherwise notes what the table did instead.
-void settle_angles(const Pass& source, const PassSurvey& survey, const Givens& givens, double tolerance, PassRig& pass, Findings& findings);
+void settle_angles(const Pass& source, const PassSurvey& survey, const Givens& givens, double tolerance, PassRig& pass,
+                   Findings& findings);
 
 /// The usual turn from one frame of the pass to the next.
 double usual_step(const PassSurvey& survey, const PassRig& pass);

@@ -36,8 +36,11 @@ Marks still_marks(const std::vector<const KeyFrame*>& frames) {
     for (int y = 1; y < pixels.rows; y += axis == 0 ? 4 : 1) {
       for (int x = 1; x < pixels.cols; x += axis == 0 ? 1 : 4) {
         const int contrast = contrast_at(pixels, {x, y}, axis);
-        const auto stays = [&](const KeyFrame* frame) { return is_alike(contrast, contrast_at(frame->pixels, {x, y}, axis)); };
-        if (std::abs(contrast) >= kLeastContrast && std::all_of(frames.begin() + 1, frames.end(), stays)) all.push_back({{x, y}, contrast});
+        const auto stays = [&](const KeyFrame* frame) {
+          return is_alike(contrast, contrast_at(frame->pixels, {x, y}, axis));
+        };
+        if (std::abs(contrast) >= kLeastContrast && std::all_of(frames.begin() + 1, frames.end(), stays))
+          all.push_back({{x, y}, contrast});
       }
     }
     for (size_t i = 0; i < all.size(); i += all.size() / kMostMarks + 1) marks[axis].push_back(all[i]);
@@ -52,7 +55,8 @@ double survival(const Marks& marks, const KeyFrame& frame, ivec2 shift) {
     const auto found = std::count_if(marks[axis].begin(), marks[axis].end(), [&](const Mark& mark) {
       return is_alike(mark.contrast, contrast_at(frame.pixels, mark.at + shift, axis));
     });
-    if (marks[axis].size() >= 20) worst = std::min(worst, static_cast<double>(found) / static_cast<double>(marks[axis].size()));
+    if (marks[axis].size() >= 20)
+      worst = std::min(worst, static_cast<double>(found) / static_cast<double>(marks[axis].size()));
   }
   return worst;
 }
@@ -99,8 +103,8 @@ void undo_bumps(Survey& survey) {
   for (int i = 0; i < count; ++i) {
     keys[i]->bump_px = total += steps[i];
     if (total == ivec2(0)) continue;
-    cv::warpAffine(keys[i]->pixels.clone(), keys[i]->pixels, cv::Matx23d(1, 0, -total.x, 0, 1, -total.y), keys[i]->pixels.size(),
-                   cv::INTER_NEAREST, cv::BORDER_REPLICATE);
+    cv::warpAffine(keys[i]->pixels.clone(), keys[i]->pixels, cv::Matx23d(1, 0, -total.x, 0, 1, -total.y),
+                   keys[i]->pixels.size(), cv::INTER_NEAREST, cv::BORDER_REPLICATE);
   }
 }
 

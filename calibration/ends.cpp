@@ -40,7 +40,8 @@ class Judge {
       const double y_mm = ending.anchor.y + length_mm * (i + 0.5) / count;
       support += (evidence(ending.side_at(y_mm, -1)) + evidence(ending.side_at(y_mm, 1))) / 2 - kNeutral;
     }
-    ending.merit = ending.rim_evidence + 0.2 * support * std::abs(length_mm) / (count * stride_mm) - 0.25 * square(2 * ending.bend() * length_mm);
+    ending.merit = ending.rim_evidence + 0.2 * support * std::abs(length_mm) / (count * stride_mm) -
+                   0.25 * square(2 * ending.bend() * length_mm);
     return ending;
   }
 
@@ -53,7 +54,9 @@ class Judge {
     const dvec2 out = station.side != 0 || (probe->normal.y < 0) == lip_ ? probe->normal : -probe->normal;
     float here = 0, beyond = 0;
     for (size_t pass = 0; pass < pictures_.size(); ++pass) {
-      const auto colour = [&](double px) { return colour_at(pictures_[pass], probe->pixel + rig_.passes[pass].poses[0].shift_px + px * out); };
+      const auto colour = [&](double px) {
+        return colour_at(pictures_[pass], probe->pixel + rig_.passes[pass].poses[0].shift_px + px * out);
+      };
       here = std::max(here, glm::distance(colour(-1), colour(1)));
       beyond = std::max(beyond, glm::distance(colour(2), colour(7)));
     }
@@ -73,8 +76,10 @@ Ending find_end(const std::vector<cv::Mat3b>& pictures, const Rig& rig, bool lip
   // A clear base shows the table and the backdrop through it, so its outline is the least to be trusted.
   const double doubt_mm = std::max((rig.wall.ior > 1 && !lip ? 0.13 : 0.06) * outer.height_mm, 6 * px_mm);
   const double anchor_mm = (lip ? outer.height_mm : 0) - outwards * doubt_mm, reach_mm = doubt_mm / 4;
-  const Ending start{{outer.at(anchor_mm).radius_mm, anchor_mm}, {},
-                     (outer.at(anchor_mm + reach_mm).radius_mm - outer.at(anchor_mm - reach_mm).radius_mm) / (2 * reach_mm)};
+  const Ending start{
+      {outer.at(anchor_mm).radius_mm, anchor_mm},
+      {},
+      (outer.at(anchor_mm + reach_mm).radius_mm - outer.at(anchor_mm - reach_mm).radius_mm) / (2 * reach_mm)};
   const Judge judge(pictures, rig, lip);
   const auto better = [](const Ending& a, const Ending& b) { return a.merit < b.merit; };
   std::vector<Ending> bests(static_cast<size_t>((0.7 * doubt_mm + 0.13 * outer.height_mm) / px_mm));
@@ -117,7 +122,8 @@ std::vector<cv::Mat3b> steady_pictures(const Survey& survey, const Rig& rig) {
       const ivec2 sway(glm::round(project(frame_camera(rig, pass, poses[key]), middle) - still));
       const int margin = std::max(std::abs(sway.x), std::abs(sway.y));
       cv::Mat padded;
-      cv::copyMakeBorder(survey.passes[pass].keys[key].pixels, padded, margin, margin, margin, margin, cv::BORDER_REPLICATE);
+      cv::copyMakeBorder(survey.passes[pass].keys[key].pixels, padded, margin, margin, margin, margin,
+                         cv::BORDER_REPLICATE);
       cv::accumulate(padded(whole + cv::Point(margin + sway.x, margin + sway.y)), sum);
     }
     sum.convertTo(pictures[pass], CV_8U, 1 / count);
@@ -130,7 +136,9 @@ double find_ends(const std::vector<cv::Mat3b>& pictures, Rig& rig) {
   std::vector<dvec2> points;
   for (int i = 0; i < 400; ++i) {
     const double y_mm = glm::mix(base.rim.y, lip.rim.y, (i + 0.5) / 400);
-    const Station station = y_mm < base.anchor.y ? base.side_at(y_mm, 1) : y_mm > lip.anchor.y ? lip.side_at(y_mm, 1) : side_station(rig.wall.outer, y_mm, 1);
+    const Station station = y_mm < base.anchor.y  ? base.side_at(y_mm, 1)
+                            : y_mm > lip.anchor.y ? lip.side_at(y_mm, 1)
+                                                  : side_station(rig.wall.outer, y_mm, 1);
     points.push_back(glm::max(station.point, dvec2(0, y_mm)));
   }
   set_profile(rig, points, base.rim.y, lip.rim.y);

@@ -7,36 +7,54 @@
 #include "calibration/shape.h"
 #include "calibration/turning.h"
 #include "calibration/warp.h"
-#include "core/base/progress.h"
 #include "core/base/process.h"
+#include "core/base/progress.h"
 
 namespace milkink {
 namespace {
 
 constexpr double kAssumedHeightMm = 200;
-constexpr double kAssumedWall = 0.06;   // of the widest radius
+constexpr double kAssumedWall = 0.06;  // of the widest radius
 constexpr double kAssumedFocal = 2.2;  // of the picture's longer side: a short telephoto lens
 
 /// The steps of one fit, in the order in which `fit_rig` takes them.
 class Fitter {
  public:
   Fitter(const Shoot& shoot, RigFit& fit)
-      : shoot_(shoot), fit_(fit), survey_(fit.survey), rig_(fit.rig), givens_(gather_givens(shoot, survey_)), outline_(find_outline(survey_)) {
+      : shoot_(shoot),
+        fit_(fit),
+        survey_(fit.survey),
+        rig_(fit.rig),
+        givens_(gather_givens(shoot, survey_)),
+        outline_(find_outline(survey_)) {
     placed_ = givens_.place_the_camera() && (givens_.pitch || !outline_.distinct);
     fit_.true_scale = givens_.height_mm || (givens_.distance_mm && givens_.focal_px);
     wall_known_ = shoot.opaque() || (givens_.wall_mm && fit_.true_scale);
   }
 
-  void dbg(const char* what) { if (!getenv("DBG")) return; auto& v = rig_.viewpoint;
-    fmt::print(stderr, "{:.2f} {} H {:.2f} R {:.2f} wall {:.3f} f {:.0f} pitch {:.3f} roll {:.3f} eye {:.1f} {:.1f} q {:.3f} {:.3f} m {} ", process_age_s(), what, rig_.wall.outer.height_mm, rig_.wall.outer.max_radius_mm(), rig_.wall.thickness_mm, v.focal_px(), degrees(v.pitch), degrees(v.roll), v.height_mm(), v.distance_mm(), quality_.match_px, quality_.edge_px, matches_.size());
-    for (auto& p : rig_.passes) if (!p.poses.empty()) fmt::print(stderr, "| {:.2f} {:.2f} lean {:.4f} turn {:.2f} sh {:.2f} {:.2f} k{}", p.seating.offset_mm.x, p.seating.offset_mm.y, glm::length(p.seating.lean), degrees(p.poses.back().angle - p.poses[0].angle), p.poses[0].shift_px.x, p.poses[0].shift_px.y, p.angles_known);
-    fmt::print(stderr, "\n"); }
+  void dbg(const char* what) {
+    if (!getenv("DBG")) return;
+    auto& v = rig_.viewpoint;
+    fmt::print(stderr,
+               "{:.2f} {} H {:.2f} R {:.2f} wall {:.3f} f {:.0f} pitch {:.3f} roll {:.3f} eye {:.1f} {:.1f} q {:.3f} "
+               "{:.3f} m {} ",
+               process_age_s(), what, rig_.wall.outer.height_mm, rig_.wall.outer.max_radius_mm(),
+               rig_.wall.thickness_mm, v.focal_px(), degrees(v.pitch), degrees(v.roll), v.height_mm(), v.distance_mm(),
+               quality_.match_px, quality_.edge_px, matches_.size());
+    for (auto& p : rig_.passes)
+      if (!p.poses.empty())
+        fmt::print(stderr, "| {:.2f} {:.2f} lean {:.4f} turn {:.2f} sh {:.2f} {:.2f} k{}", p.seating.offset_mm.x,
+                   p.seating.offset_mm.y, glm::length(p.seating.lean), degrees(p.poses.back().angle - p.poses[0].angle),
+                   p.poses[0].shift_px.x, p.poses[0].shift_px.y, p.angles_known);
+    fmt::print(stderr, "\n");
+  }
 
   void guess() {
     rig_ = {.lens = givens_.lens, .wall = {.ior = givens_.ior}, .passes = std::vector<PassRig>(shoot_.passes.size())};
     Viewpoint& view = rig_.viewpoint;
     view.pitch = givens_.pitch ? givens_.pitch->value : 0;
-    const double focal_px = givens_.focal_px ? givens_.focal_px->value : kAssumedFocal * std::max(survey_.size().x, survey_.size().y);
+    const double focal_px =
+        givens_.focal_px ? givens_.focal_px->value : kAssumedFocal * std::max(survey_.size().x, survey_.size().y);
     if (!placed_ && outline_.side.empty()) throw no_outline();
     const double px_per_mm = placed_ ? focal_px * std::cos(view.pitch) / givens_.distance_mm->value
                                      : glm::distance(outline_.side.front(), outline_.side.back()) / kAssumedHeightMm;
@@ -67,7 +85,8 @@ class Fitter {
     for (int pass = 0; pass < passes(); ++pass) {
       const std::vector<KeyFrame>& keys = survey_.passes[pass].keys;
       PassRig& fitted = rig_.passes[pass];
-      if (!fitted.moves) assume_angles(shoot_.passes[pass], survey_.passes[pass], givens_, direction, fitted, fit_.findings);
+      if (!fitted.moves)
+        assume_angles(shoot_.passes[pass], survey_.passes[pass], givens_, direction, fitted, fit_.findings);
       for (int key = 1; key < std::ssize(keys); ++key) {
         if (keys[key].bump_px != keys[key - 1].bump_px) fitted.bumps.push_back(key);
       }
@@ -104,14 +123,17 @@ class Fitter {
   void fit_everything() {
     if (!moves_ && !outline_.distinct) return;  // the files have said it all
     for (int round = 0; round < 3; ++round) {
-      if (round < 2 && moves_) matches_ = match_frames(survey_, rig_, round == 0 ? 2400 : kFinalTries, radians(45.0), 1 - round);
+      if (round < 2 && moves_)
+        matches_ = match_frames(survey_, rig_, round == 0 ? 2400 : kFinalTries, radians(45.0), 1 - round);
       if (round == 2 && moves_) matches_ = match_frames(survey_, rig_, kFinalTries, radians(45.0), 0);
       adjust(sight_edges(survey_, rig_, round == 0 ? 5 : 2.5));
       if (round == 0 && !placed_ && !givens_.profile) find_ends(steady_pictures(survey_, rig_), rig_);
       set_scale();
       for (int pass = 0; round == 1 && pass < passes(); ++pass) {
         const double tolerance = 0.25 / (rig_.wall.outer.max_radius_mm() * rig_.viewpoint.px_per_mm());
-        if (rig_.passes[pass].moves) settle_angles(shoot_.passes[pass], survey_.passes[pass], givens_, tolerance, rig_.passes[pass], fit_.findings);
+        if (rig_.passes[pass].moves)
+          settle_angles(shoot_.passes[pass], survey_.passes[pass], givens_, tolerance, rig_.passes[pass],
+                        fit_.findings);
       }
       dbg("all");
     }
@@ -122,16 +144,20 @@ class Fitter {
     const double radius_px = rig_.wall.outer.max_radius_mm() * rig_.viewpoint.px_per_mm();
     const double allowed_px = std::max(0.6, (shoot_.opaque() ? 0.012 : 0.005) * radius_px);
     if (moves_ && (matches_.size() < kFinalTries / 50 || quality_.match_px > allowed_px)) {
-      throw Error("{}: no one rig and vessel explain these frames ({} details matched, to {:.1f} px).\n"
-                  "Check that the camera stood still, that both passes show the same round vessel, and any values in shoot.toml.",
-                  shoot_.path, matches_.size(), quality_.match_px);
+      throw Error(
+          "{}: no one rig and vessel explain these frames ({} details matched, to {:.1f} px).\n"
+          "Check that the camera stood still, that both passes show the same round vessel, and any values in "
+          "shoot.toml.",
+          shoot_.path, matches_.size(), quality_.match_px);
     }
   }
 
   void align() {
     if (passes() == 2 && rig_.passes[0].moves && rig_.passes[1].moves && !register_passes(survey_, rig_)) {
-      throw Error("{}: the patterns of the milk and ink passes have nothing in common, so they are two different vessels.\n"
-                  "Put two passes of one vessel in the shoot.", shoot_.path);
+      throw Error(
+          "{}: the patterns of the milk and ink passes have nothing in common, so they are two different vessels.\n"
+          "Put two passes of one vessel in the shoot.",
+          shoot_.path);
     }
     for (int pass = 0; pass < passes(); ++pass) {
       if (rig_.passes[pass].moves) measure_slip(survey_, rig_, pass);
@@ -147,8 +173,11 @@ class Fitter {
   int passes() const { return static_cast<int>(rig_.passes.size()); }
 
   Error no_outline() const {
-    return Error("{}: the vessel's outline cannot be made out. Shoot it upright and whole, against a plain backdrop that differs from it,\n"
-                 "or give its profile and the camera's focal_px, distance_mm, height_mm and pitch_deg in shoot.toml.", shoot_.path);
+    return Error(
+        "{}: the vessel's outline cannot be made out. Shoot it upright and whole, against a plain backdrop that "
+        "differs from it,\n"
+        "or give its profile and the camera's focal_px, distance_mm, height_mm and pitch_deg in shoot.toml.",
+        shoot_.path);
   }
 
   void reshape() {
@@ -159,7 +188,8 @@ class Fitter {
   void set_scale() {
     const double height_mm = givens_.height_mm ? givens_.height_mm->value : kAssumedHeightMm;
     const bool by_distance = !givens_.height_mm && fit_.true_scale;
-    rescale(rig_, by_distance ? givens_.distance_mm->value / rig_.viewpoint.distance_mm() : height_mm / rig_.wall.outer.height_mm);
+    rescale(rig_, by_distance ? givens_.distance_mm->value / rig_.viewpoint.distance_mm()
+                              : height_mm / rig_.wall.outer.height_mm);
     if (wall_known_ && givens_.wall_mm) rig_.wall.thickness_mm = givens_.wall_mm->value;
   }
 
@@ -203,7 +233,7 @@ class Fitter {
 RigFit fit_rig(const Shoot& shoot) {
   RigFit fit{survey_shoot(shoot)};
   Fitter fitter(shoot, fit);
-  const std::array steps = {&Fitter::guess,          &Fitter::find_angles, &Fitter::fit_to_motion, &Fitter::fit_ends,
+  const std::array steps = {&Fitter::guess, &Fitter::find_angles, &Fitter::fit_to_motion, &Fitter::fit_ends,
                             &Fitter::fit_everything};
   Progress progress("Measuring the rig", steps.size() + 1);
   for (const auto step : steps) {

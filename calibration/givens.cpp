@@ -40,9 +40,10 @@ Givens gather_givens(const Shoot& shoot, const Survey& survey) {
   if (settings.vessel.profile) {
     givens.profile = radius_curve_of(read_profile(*settings.vessel.profile));
     take(givens.height_mm, givens.profile->height_mm);
-    if (std::abs(settings.vessel.height_mm.value_or(givens.profile->height_mm) / givens.profile->height_mm - 1) > 0.02) {
-      throw Error("{}: is {:.1f} mm high, but shoot.toml has height_mm = {}. Correct one of them.", *settings.vessel.profile,
-                  givens.profile->height_mm, *settings.vessel.height_mm);
+    if (std::abs(settings.vessel.height_mm.value_or(givens.profile->height_mm) / givens.profile->height_mm - 1) >
+        0.02) {
+      throw Error("{}: is {:.1f} mm high, but shoot.toml has height_mm = {}. Correct one of them.",
+                  *settings.vessel.profile, givens.profile->height_mm, *settings.vessel.height_mm);
     }
   }
   givens.focal_is_rough = givens.focal_px && givens.focal_px->source == "EXIF";

@@ -30,7 +30,8 @@ dvec2 place_per_px(const Rig& rig, double outer_y_mm) {
   return 1.0 / glm::max(rig.viewpoint.px_per_mm() * dvec2(radius_mm, std::sqrt(1 + slope * slope)), 1e-3);
 }
 
-std::optional<Match> match_at(const Survey& survey, const Rig& rig, int pass, std::array<int, 2> keys, LayerPlace place, int top_level) {
+std::optional<Match> match_at(const Survey& survey, const Rig& rig, int pass, std::array<int, 2> keys, LayerPlace place,
+                              int top_level) {
   const dvec2 per_px = place_per_px(rig, place.outer_y_mm);
   const double radius_px = 1 / per_px.x;
   if (radius_px < 12 || radius_px < 1.3 * rig.wall.thickness_mm * rig.viewpoint.px_per_mm()) return {};
@@ -44,7 +45,8 @@ std::optional<Match> match_at(const Survey& survey, const Rig& rig, int pass, st
   }
   const auto source = [&](int i) {
     return PatchSource{survey.passes[pass].keys[keys[i]].pattern, [&, i](dvec2 at) {
-                         return project_layer(rig.wall, cameras[i], {place.angle + at.x * per_px.x, place.outer_y_mm + at.y * per_px.y});
+                         return project_layer(rig.wall, cameras[i],
+                                              {place.angle + at.x * per_px.x, place.outer_y_mm + at.y * per_px.y});
                        }};
   };
   const auto patch = match_patches(source(0), source(1), top_level, kLeastLikeness);
@@ -55,7 +57,8 @@ std::optional<Match> match_at(const Survey& survey, const Rig& rig, int pass, st
 std::vector<Match> match_frames(const Survey& survey, const Rig& rig, int count, double widest_turn, int top_level) {
   std::vector<std::pair<int, int>> frames;
   for (int pass = 0; pass < std::ssize(rig.passes); ++pass) {
-    for (int key = 0; rig.passes[pass].moves && key < std::ssize(rig.passes[pass].poses); ++key) frames.emplace_back(pass, key);
+    for (int key = 0; rig.passes[pass].moves && key < std::ssize(rig.passes[pass].poses); ++key)
+      frames.emplace_back(pass, key);
   }
   return parallel_collect<Match>(static_cast<int>(frames.size()), [&](int i, auto& found) {
     const auto [pass, key] = frames[i];

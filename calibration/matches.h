@@ -24,7 +24,8 @@ struct Match {
 dvec2 place_per_px(const Rig& rig, double outer_y_mm);
 
 /// Looks for the pattern at `place` in the first key frame near the same place in the second.
-std::optional<Match> match_at(const Survey& survey, const Rig& rig, int pass, std::array<int, 2> keys, LayerPlace place, int top_level);
+std::optional<Match> match_at(const Survey& survey, const Rig& rig, int pass, std::array<int, 2> keys, LayerPlace place,
+                              int top_level);
 
 /// About `count` tries spread over the passes that move, between frames that are up to `widest_turn` apart.
 std::vector<Match> match_frames(const Survey& survey, const Rig& rig, int count, double widest_turn, int top_level);

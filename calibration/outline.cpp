@@ -9,7 +9,7 @@ namespace milkink {
 namespace {
 
 constexpr int kWorkingSide = 420;
-constexpr int kSteepest = 6;         // pixels sideways for each row
+constexpr int kSteepest = 6;            // pixels sideways for each row
 constexpr float kLeastEvidence = 0.3F;  // below this, a row counts against an outline
 
 /// The squared gradient summed over channels, as (xx, xy, yy), in units of an edge that is just convincing.
@@ -20,14 +20,14 @@ cv::Mat3f edge_tensor(const std::vector<cv::Mat3f>& images) {
     cv::GaussianBlur(image, smooth, {0, 0}, 0.8);
     cv::Sobel(smooth, dx, CV_32F, 1, 0, 3, 1.0 / 8);
     cv::Sobel(smooth, dy, CV_32F, 0, 1, 3, 1.0 / 8);
-    for (int i = 0; i < tensor.rows * tensor.cols; ++i) tensor(i) += cv::Vec3f(dx(i).dot(dx(i)), dx(i).dot(dy(i)), dy(i).dot(dy(i)));
+    for (int i = 0; i < tensor.rows * tensor.cols; ++i)
+      tensor(i) += cv::Vec3f(dx(i).dot(dx(i)), dx(i).dot(dy(i)), dy(i).dot(dy(i)));
   }
   std::vector<double> strongest(tensor.rows);
   for (int y = 0; y < tensor.rows; ++y) {
     for (int x = 0; x < tensor.cols; ++x) strongest[y] = std::max<double>(strongest[y], tensor(y, x)[0]);
   }
-  std::sort(strongest.begin(), strongest.end());
-  return tensor / std::max(square(0.2) * strongest[strongest.size() * 2 / 3], square(0.003));
+  return tensor / std::max(square(0.2) * quantile(strongest, 0.67), square(0.003));
 }
 
 /// From 0 to 1: how sure it is that an edge runs there, moving `slope` pixels right for each row down.
@@ -45,7 +45,8 @@ struct Axis {
 cv::Mat upright(const cv::Mat& image, Axis axis, int border) {
   const int half = image.cols / 2;
   const double c = std::cos(axis.roll), s = std::sin(axis.roll), middle = (image.rows - 1) / 2.0;
-  const cv::Matx23d from(c, -s, axis.x * image.cols - 0.5 - c * half + s * middle, s, c, middle - s * half - c * middle);
+  const cv::Matx23d from(c, -s, axis.x * image.cols - 0.5 - c * half + s * middle, s, c,
+                         middle - s * half - c * middle);
   cv::Mat turned;
   cv::warpAffine(image, turned, from, {2 * half + 1, image.rows}, cv::INTER_LINEAR | cv::WARP_INVERSE_MAP, border);
   return turned;
@@ -57,7 +58,9 @@ double symmetry(const cv::Mat1f& edges, Axis axis) {
   double sum = 0;
   for (int y = 0; y < turned.rows; ++y) {
     // Any one edge mirrors itself, so skip what is near the axis.
-    for (int d = 2 + half / 24; d <= half; ++d) sum += std::max(turned(y, half + d), 0.0F) * turned(y, half - d) + turned(y, half + d) * std::max(turned(y, half - d), 0.0F);
+    for (int d = 2 + half / 24; d <= half; ++d)
+      sum += std::max(turned(y, half + d), 0.0F) * turned(y, half - d) +
+             turned(y, half + d) * std::max(turned(y, half - d), 0.0F);
   }
   return sum;
 }
@@ -78,7 +81,9 @@ Axis find_axis(const cv::Mat3f& tensor) {
       if (const double score = symmetry(coarse, axis); score > candidates[i].first) candidates[i] = {score, axis};
     }
   });
-  Axis best = std::max_element(candidates.begin(), candidates.end(), [](const auto& a, const auto& b) { return a.first < b.first; })->second;
+  Axis best = std::max_element(candidates.begin(), candidates.end(), [](const auto& a, const auto& b) {
+                return a.first < b.first;
+              })->second;
   double most = symmetry(edges, best);
   for (const double step : {1.0, 0.5, 0.5, 0.25, 0.12}) {
     const Axis centre = best;
@@ -101,19 +106,21 @@ struct Path {
 
 std::pair<float, float> both_sides(const cv::Mat3f& tensor, int y, int width, int slope) {
   const int half = tensor.cols / 2;
-  return {evidence(tensor(y, half - width), static_cast<float>(-slope)), evidence(tensor(y, half + width), static_cast<float>(slope))};
+  return {evidence(tensor(y, half - width), static_cast<float>(-slope)),
+          evidence(tensor(y, half + width), static_cast<float>(slope))};
 }
 
 /// What each step is worth, by row, width and slope.
 class Rewards {
  public:
-  explicit Rewards(const cv::Mat3f& tensor) : rows(tensor.rows), half(tensor.cols / 2), values_(index(rows, 0, -kSteepest)) {
+  explicit Rewards(const cv::Mat3f& tensor)
+      : rows(tensor.rows), half(tensor.cols / 2), values_(index(rows, 0, -kSteepest)) {
     parallel_for(rows, [&](int y) {
       for (int width = 0; width <= half; ++width) {
         for (int slope = -kSteepest; slope <= kSteepest; ++slope) {
           const auto [left, right] = both_sides(tensor, y, width, slope);
-          values_[index(y, width, slope)] = 0.55F * std::max(left, right) + 0.45F * std::sqrt(left * right) - kLeastEvidence -
-                                            0.06F * static_cast<float>(std::abs(slope));
+          values_[index(y, width, slope)] = 0.55F * std::max(left, right) + 0.45F * std::sqrt(left * right) -
+                                            kLeastEvidence - 0.06F * static_cast<float>(std::abs(slope));
         }
       }
     });
@@ -123,7 +130,9 @@ class Rewards {
   const int rows, half;
 
  private:
-  size_t index(int y, int width, int slope) const { return (static_cast<size_t>(y) * (half + 1) + width) * (2 * kSteepest + 1) + slope + kSteepest; }
+  size_t index(int y, int width, int slope) const {
+    return (static_cast<size_t>(y) * (half + 1) + width) * (2 * kSteepest + 1) + slope + kSteepest;
+  }
   std::vector<float> values_;
 };
 
@@ -164,7 +173,8 @@ Path without_table(const Rewards& rewards, const Path& path, const cv::Mat1f& di
     bool is_table = inner.bottom() > junction.y + 2 * run;
     if (!difference.empty()) {
       const int y = path.top + static_cast<int>(widest - path.widths.begin()), out = (*widest + junction.x) / 2;
-      const double inside = cv::mean(difference(cv::Range(path.top, junction.y), cv::Range(rewards.half, rewards.half + 1)))[0];
+      const double inside =
+          cv::mean(difference(cv::Range(path.top, junction.y), cv::Range(rewards.half, rewards.half + 1)))[0];
       is_table |= std::max(difference(y, rewards.half - out), difference(y, rewards.half + out)) < 0.15 * inside;
     }
     if (is_table) return inner;
@@ -178,7 +188,8 @@ Path without_table(const Rewards& rewards, const Path& path, const cv::Mat1f& di
 Outline find_outline(const Survey& survey, const std::optional<AxisLine>& known) {
   const double shrink = std::min(1.0, 1.0 * kWorkingSide / std::max(survey.size().x, survey.size().y));
   std::vector<cv::Mat3f> means(survey.passes.size());
-  for (size_t i = 0; i < means.size(); ++i) cv::resize(survey.passes[i].mean, means[i], {}, shrink, shrink, cv::INTER_AREA);
+  for (size_t i = 0; i < means.size(); ++i)
+    cv::resize(survey.passes[i].mean, means[i], {}, shrink, shrink, cv::INTER_AREA);
   const Axis axis = known ? Axis{known->x_px / survey.size().x, known->roll} : find_axis(edge_tensor(means));
   const dvec2 centre(axis.x * means[0].cols, means[0].rows / 2.0), right(std::cos(axis.roll), std::sin(axis.roll));
 
@@ -203,7 +214,8 @@ Outline find_outline(const Survey& survey, const std::optional<AxisLine>& known)
   }
   for (int i = 0; i < widths.rows; ++i) {
     const double down = path.top + i + 0.5 - centre.y;
-    outline.side.push_back((centre + std::copysign(widths(i), right_lead) * right + down * dvec2(-right.y, right.x)) / shrink);
+    outline.side.push_back((centre + std::copysign(widths(i), right_lead) * right + down * dvec2(-right.y, right.x)) /
+                           shrink);
   }
   outline.distinct = median(weaker) > kLeastEvidence;
   return outline;

@@ -19,8 +19,8 @@ struct Outline {
   bool distinct = false;
 };
 
-/// Finds the line that the picture is most nearly a mirror image about, unless the axis is known, and the strongest outline around it that is
-/// not the turntable's.
+/// Finds the line that the picture is most nearly a mirror image about, unless the axis is known, and the strongest
+/// outline around it that is not the turntable's.
 Outline find_outline(const Survey& survey, const std::optional<AxisLine>& known = {});
 
 }  // namespace milkink

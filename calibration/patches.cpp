@@ -16,7 +16,9 @@ class Placement {
  public:
   Placement(const PatchSource& source, int level, dvec2 centre) : picture_(source.levels[level]) {
     const double scale = std::ldexp(1, level), reach = 0.6 * kRadius;
-    const auto at = [&](double x, double y) { return vec2((source.locate(centre + scale * reach * dvec2(x, y)) - 0.5) / scale); };
+    const auto at = [&](double x, double y) {
+      return vec2((source.locate(centre + scale * reach * dvec2(x, y)) - 0.5) / scale);
+    };
     centre_ = at(0, 0);
     const vec2 left = at(-1, 0), right = at(1, 0), up = at(0, -1), down = at(0, 1);
     const auto step = static_cast<float>(reach);
@@ -41,13 +43,15 @@ class Placement {
         const ivec2 corner(at);
         const vec2 f = at - vec2(corner);
         const uint8_t *above = &picture_(corner.y, corner.x), *below = above + picture_.step[0];
-        const float value = glm::mix(glm::mix<float>(above[0], above[1], f.x), glm::mix<float>(below[0], below[1], f.x), f.y) - 128;
+        const float value =
+            glm::mix(glm::mix<float>(above[0], above[1], f.x), glm::mix<float>(below[0], below[1], f.x), f.y) - 128;
         patch[row * kSide + column] = value;
         sum += value;
         squares += value * value;
       }
     }
-    const float mean = sum / static_cast<float>(patch.size()), variance = squares / static_cast<float>(patch.size()) - mean * mean;
+    const float mean = sum / static_cast<float>(patch.size()),
+                variance = squares / static_cast<float>(patch.size()) - mean * mean;
     if (variance < square(kLeastContrast)) return false;
     const float scale = 1 / std::sqrt(variance);
     for (float& value : patch) value = (value - mean) * scale;
@@ -71,7 +75,9 @@ Comparison compare(const Patch& a, const Patch& b) {
   vec2 gradient(0), mean(0), with_contrast(0);
   for (int row = 1; row < kSide - 1; ++row) {
     for (int i = row * kSide + 1; i < (row + 1) * kSide - 1; ++i) {
-      const vec2 slope = vec2(a[i + 1] + b[i + 1] - a[i - 1] - b[i - 1], a[i + kSide] + b[i + kSide] - a[i - kSide] - b[i - kSide]) / 4.0F;
+      const vec2 slope =
+          vec2(a[i + 1] + b[i + 1] - a[i - 1] - b[i - 1], a[i + kSide] + b[i + kSide] - a[i - kSide] - b[i - kSide]) /
+          4.0F;
       xx += slope.x * slope.x;
       xy += slope.x * slope.y;
       yy += slope.y * slope.y;
@@ -84,12 +90,14 @@ Comparison compare(const Patch& a, const Patch& b) {
   // What a change of brightness or contrast could explain as well says nothing about the shift.
   const double count = square(kSide - 2);
   const dvec2 m = dvec2(mean) / count, c = dvec2(with_contrast) / count;
-  return {glm::dmat2(xx, xy, xy, yy) / count - glm::outerProduct(m, m) - 0.9 * glm::outerProduct(c, c), dvec2(gradient) / count, 1 - error / count / 2};
+  return {glm::dmat2(xx, xy, xy, yy) / count - glm::outerProduct(m, m) - 0.9 * glm::outerProduct(c, c),
+          dvec2(gradient) / count, 1 - error / count / 2};
 }
 
 }  // namespace
 
-std::optional<PatchMatch> match_patches(const PatchSource& a, const PatchSource& b, int top_level, double least_likeness) {
+std::optional<PatchMatch> match_patches(const PatchSource& a, const PatchSource& b, int top_level,
+                                        double least_likeness) {
   dvec2 shift(0);
   Comparison last{};
   Patch fixed, moving;

@@ -27,6 +27,7 @@ struct PatchMatch {
 
 /// Starts at `top_level`, which finds shifts of up to about 2 << top_level. Nothing, unless the patches end up
 /// with a correlation of `least_likeness`.
-std::optional<PatchMatch> match_patches(const PatchSource& a, const PatchSource& b, int top_level, double least_likeness);
+std::optional<PatchMatch> match_patches(const PatchSource& a, const PatchSource& b, int top_level,
+                                        double least_likeness);
 
 }  // namespace milkink

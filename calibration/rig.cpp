@@ -41,16 +41,4 @@ void add_to_angles(PassRig& pass, double angle) {
   }
 }
 
-double median(std::vector<double> values) {
-  if (values.empty()) return 0;
-  const auto middle = values.begin() + std::ssize(values) / 2;
-  std::nth_element(values.begin(), middle, values.end());
-  return *middle;
-}
-
-double peak_offset(double before, double peak, double after) {
-  const double bend = 2 * peak - before - after;
-  return bend > 0 ? std::clamp((after - before) / (2 * bend), -0.5, 0.5) : 0;
-}
-
 }  // namespace milkink

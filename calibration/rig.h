@@ -3,6 +3,7 @@
 #include <array>
 #include <string>
 
+#include "core/base/statistics.h"
 #include "core/image/image.h"
 #include "core/optics/camera.h"
 #include "core/optics/wall.h"
@@ -51,7 +52,7 @@ struct PassRig {
   std::vector<Pose> poses;  // of the key frames
   /// The key frames at which the camera may have a new shift. The first is 0.
   std::vector<int> bumps = {0};
-  bool moves = false;        // its pattern can be seen to turn
+  bool moves = false;         // its pattern can be seen to turn
   bool angles_known = false;  // so the fit leaves them alone
   Warp warp;
 };
@@ -81,11 +82,5 @@ void rescale(Rig& rig, double factor);
 
 /// Turns a pass's own frame of reference by adding to all its angles. Nothing moves in the picture.
 void add_to_angles(PassRig& pass, double angle);
-
-/// The middle one of the values, or 0 if there are none.
-double median(std::vector<double> values);
-
-/// How far the top of the parabola through three evenly spaced values lies from the middle one.
-double peak_offset(double before, double peak, double after);
 
 }  // namespace milkink

@@ -15,7 +15,8 @@ std::vector<dvec2> points_of(const Rig& rig, const Outline& outline) {
   for (int i = 0; i < count; ++i) {
     // The ray grazes the vessel where the normal of its tangent plane points at the axis.
     const dvec3 ray = ray_through(camera, outline.side[i]);
-    const dvec3 normal = glm::cross(ray_through(camera, outline.side[std::max(i - 3, 0)]), ray_through(camera, outline.side[std::min(i + 3, count - 1)]));
+    const dvec3 normal = glm::cross(ray_through(camera, outline.side[std::max(i - 3, 0)]),
+                                    ray_through(camera, outline.side[std::min(i + 3, count - 1)]));
     const dvec3 meridian = glm::cross(dvec3(0, 1, 0), normal);
     const double distance_mm = -glm::dot(camera.eye, meridian) / glm::dot(ray, meridian);
     const dvec3 point = camera.eye + distance_mm * ray;
@@ -30,7 +31,8 @@ std::vector<dvec2> points_of(const Rig& rig, const Outline& outline) {
 void aim_at_axis(Rig& rig, AxisLine axis, ivec2 size) {
   rig.viewpoint.roll = axis.roll;
   const dvec2 right(std::cos(axis.roll), std::sin(axis.roll));
-  rig.viewpoint.aim_x_mm = glm::dot(rig.lens.centre_px - dvec2(axis.x_px, size.y / 2.0), right) / rig.viewpoint.px_per_mm();
+  rig.viewpoint.aim_x_mm =
+      glm::dot(rig.lens.centre_px - dvec2(axis.x_px, size.y / 2.0), right) / rig.viewpoint.px_per_mm();
 }
 
 AxisLine axis_of(const Rig& rig, ivec2 size) {
@@ -50,21 +52,26 @@ void set_profile(Rig& rig, std::vector<dvec2> points, double base_mm, double lip
 
 bool outline_fits_profile(const Rig& rig, const Outline& outline) {
   std::vector<double> misses;
-  for (const dvec2 point : points_of(rig, outline)) misses.push_back(std::abs(point.x - rig.wall.outer.at(point.y).radius_mm));
+  for (const dvec2 point : points_of(rig, outline))
+    misses.push_back(std::abs(point.x - rig.wall.outer.at(point.y).radius_mm));
   return !misses.empty() && median(misses) < 0.015 * rig.wall.outer.max_radius_mm() + 1 / rig.viewpoint.px_per_mm();
 }
 
 void shape_from_outline(Rig& rig, const Outline& outline) {
   const std::vector<dvec2> points = points_of(rig, outline);
-  if (points.size() < 8) throw Error("the vessel's outline cannot be made out. Shoot it upright, against a plain backdrop that differs from it.");
-  const auto [lowest, highest] = std::minmax_element(points.begin(), points.end(), [](dvec2 a, dvec2 b) { return a.y < b.y; });
+  if (points.size() < 8)
+    throw Error(
+        "the vessel's outline cannot be made out. Shoot it upright, against a plain backdrop that differs from it.");
+  const auto [lowest, highest] =
+      std::minmax_element(points.begin(), points.end(), [](dvec2 a, dvec2 b) { return a.y < b.y; });
   set_profile(rig, points, lowest->y, highest->y);
 }
 
 void seat_from_silhouettes(const Survey& survey, Rig& rig) {
   const double px_per_mm = rig.viewpoint.px_per_mm();
   for (int pass = 0; pass < std::ssize(rig.passes); ++pass) {
-    const std::vector<double> offsets = silhouette_offsets_px(survey, rig, pass, 4 + 0.1 * rig.wall.outer.max_radius_mm() * px_per_mm);
+    const std::vector<double> offsets =
+        silhouette_offsets_px(survey, rig, pass, 4 + 0.1 * rig.wall.outer.max_radius_mm() * px_per_mm);
     cv::Vec3d sway;  // the seat's x and z, and a constant
     for (const double tolerance_px : {1e3, 4.0, 2.0, 1.0}) {
       cv::Matx33d normal = cv::Matx33d::eye() * 1e-3;

@@ -5,7 +5,8 @@
 
 namespace milkink {
 
-/// Points the camera so that the axis falls on that line of a picture of that size. The rest of the viewpoint must be set.
+/// Points the camera so that the axis falls on that line of a picture of that size. The rest of the viewpoint must be
+/// set.
 void aim_at_axis(Rig& rig, AxisLine axis, ivec2 size);
 AxisLine axis_of(const Rig& rig, ivec2 size);
 

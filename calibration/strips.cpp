@@ -11,9 +11,12 @@ namespace {
 constexpr double kNodeAngle = 0.04;
 constexpr int kNodeRows = 120;
 
-LayerPlace warped(const Warp& warp, LayerPlace place, double from_centre, double height_mm) {
+LayerPlace warped(const Rig& rig, int pass, const Pose& pose, LayerPlace place) {
+  const Warp& warp = rig.passes[pass].warp;
+  const double from_centre = place.angle + pose.angle, height_mm = rig.wall.outer.height_mm;
   const auto lookup = [&](const Grid<vec2>& field) {
-    return field.empty() ? dvec2(0) : dvec2(sample_map(field, vec2(place.angle / kTurn, 1 - place.outer_y_mm / height_mm)));
+    return field.empty() ? dvec2(0)
+                         : dvec2(sample_map(field, vec2(place.angle / kTurn, 1 - place.outer_y_mm / height_mm)));
   };
   const dvec2 offset = lookup(warp.offset), change = offset + (from_centre + offset.x) * lookup(warp.slip);
   return {place.angle + change.x, place.outer_y_mm + change.y};
@@ -49,7 +52,8 @@ Profile layer_profile(const Wall& wall, double floor_mm) {
 
 Layout make_layout(const Wall& wall, const Profile& layer, int columns, std::optional<int> rows) {
   const double square_rows = columns * layer.length_mm() / (kTurn * layer.max_radius_mm());
-  Layout layout{columns, 0, std::vector<double>(rows.value_or(std::max(2, static_cast<int>(std::lround(square_rows))))), layer};
+  Layout layout{columns, 0, std::vector<double>(rows.value_or(std::max(2, static_cast<int>(std::lround(square_rows))))),
+                layer};
   for (int row = 0; row < layout.rows(); ++row) {
     layout.outer_y_mm[row] = outer_y_over(wall, layer.point_at(layer.arc_at_v((row + 0.5) / layout.rows())));
   }
@@ -58,7 +62,12 @@ Layout make_layout(const Wall& wall, const Profile& layer, int columns, std::opt
 
 double survey_columns(const Rig& rig) {
   const double radius_mm = rig.wall.outer.max_radius_mm(), distance_mm = rig.viewpoint.distance_mm();
-  return kTurn * radius_mm * rig.viewpoint.px_per_mm() * distance_mm / std::max(distance_mm - radius_mm, distance_mm / 2);
+  return kTurn * radius_mm * rig.viewpoint.px_per_mm() * distance_mm /
+         std::max(distance_mm - radius_mm, distance_mm / 2);
+}
+
+dvec2 texel_position(const Rig& rig, int pass, const Pose& pose, LayerPlace place) {
+  return project_layer(rig.wall, frame_camera(rig, pass, pose), warped(rig, pass, pose, place));
 }
 
 cv::Mat2f strip_positions(const Rig& rig, int pass, const Pose& pose, const Layout& layout, Rect texels) {
@@ -70,7 +79,7 @@ cv::Mat2f strip_positions(const Rig& rig, int pass, const Pose& pose, const Layo
     auto* row = positions.ptr<vec2>(y);
     for (const int x : xs) {
       const LayerPlace place{layout.angle_of(texels.x + x), layout.outer_y_mm[texels.y + y]};
-      row[x] = project_layer(rig.wall, camera, warped(rig.passes[pass].warp, place, place.angle + pose.angle, rig.wall.outer.height_mm));
+      row[x] = project_layer(rig.wall, camera, warped(rig, pass, pose, place));
     }
     for (size_t i = 1; i < xs.size(); ++i) {
       const vec2 from = row[xs[i - 1]], step = (row[xs[i]] - from) / static_cast<float>(std::max(xs[i] - xs[i - 1], 1));
@@ -98,7 +107,8 @@ cv::Mat sample_strip(const cv::Mat& picture, const cv::Mat2f& positions, int lev
 
 Image strip_light(const Survey& survey, const Rig& rig, int pass, int key, const Layout& layout, Rect texels) {
   const Pose& pose = rig.passes[pass].poses[key];
-  return light_of(sample_strip(survey.passes[pass].keys[key].pixels, strip_positions(rig, pass, pose, layout, texels)), survey.white * pose.gain);
+  return light_of(sample_strip(survey.passes[pass].keys[key].pixels, strip_positions(rig, pass, pose, layout, texels)),
+                  survey.white * pose.gain);
 }
 
 std::vector<dvec2> gaps_to_neighbours(const std::vector<Pose>& poses) {
@@ -112,7 +122,8 @@ std::vector<dvec2> gaps_to_neighbours(const std::vector<Pose>& poses) {
   for (const double centre : centres) {
     const auto left = std::lower_bound(sorted.begin(), sorted.end(), wrap_angle(centre - twin));
     const auto right = std::upper_bound(sorted.begin(), sorted.end(), wrap_angle(centre + twin));
-    const dvec2 gap(centre - (left == sorted.begin() ? sorted.back() : *(left - 1)), (right == sorted.end() ? sorted.front() : *right) - centre);
+    const dvec2 gap(centre - (left == sorted.begin() ? sorted.back() : *(left - 1)),
+                    (right == sorted.end() ? sorted.front() : *right) - centre);
     gaps.push_back(glm::max(glm::mod(gap, kTurn), twin));
   }
   return gaps;
@@ -129,12 +140,14 @@ Image draft_rollout(const Survey& survey, const Rig& rig, int pass, const Layout
       std::vector<float> shares(texels.width);
       std::vector<int> columns(texels.width);
       for (int x = 0; x < texels.width; ++x) {
-        const float weight = static_cast<float>(blend_weight(layout.angle_of(texels.x + x) + poses[key].angle, gaps[key])) + 1e-6F;
+        const float weight =
+            static_cast<float>(blend_weight(layout.angle_of(texels.x + x) + poses[key].angle, gaps[key])) + 1e-6F;
         columns[x] = wrap(texels.x + x, layout.columns);
         shares[x] = weight / (totals[columns[x]] += weight);
       }
       for (int y = 0; y < texels.height; ++y) {
-        for (int x = 0; x < texels.width; ++x) rollout(columns[x], y) = glm::mix(rollout(columns[x], y), strip(x, y), shares[x]);
+        for (int x = 0; x < texels.width; ++x)
+          rollout(columns[x], y) = glm::mix(rollout(columns[x], y), strip(x, y), shares[x]);
       }
     };
   });

@@ -31,6 +31,9 @@ Layout make_layout(const Wall& wall, const Profile& layer, int columns, std::opt
 /// How many columns match the survey's own resolution at the widest row.
 double survey_columns(const Rig& rig);
 
+/// Where a frame shows the texel of that place, with the pass's warp.
+dvec2 texel_position(const Rig& rig, int pass, const Pose& pose, LayerPlace place);
+
 /// The position in the survey's pixels of each texel of a strip. Its columns may lie outside the map, and wrap.
 cv::Mat2f strip_positions(const Rig& rig, int pass, const Pose& pose, const Layout& layout, Rect texels);
 
@@ -44,7 +47,9 @@ Image strip_light(const Survey& survey, const Rig& rig, int pass, int key, const
 std::vector<dvec2> gaps_to_neighbours(const std::vector<Pose>& poses);
 
 /// A frame's share of a texel at `angle` from its centre line: 1 there, and falling evenly to 0 at its neighbours'.
-inline double blend_weight(double angle, dvec2 gaps) { return std::max(1 - std::abs(angle) / gaps[angle < 0 ? 0 : 1], 0.0); }
+inline double blend_weight(double angle, dvec2 gaps) {
+  return std::max(1 - std::abs(angle) / gaps[angle < 0 ? 0 : 1], 0.0);
+}
 
 /// A pass unwrapped from its key frames alone, with no care for highlights.
 Image draft_rollout(const Survey& survey, const Rig& rig, int pass, const Layout& layout);

@@ -5,6 +5,7 @@
 #include "calibration/bumps.h"
 #include "core/base/parallel.h"
 #include "core/base/progress.h"
+#include "core/base/statistics.h"
 #include "core/formats/frame_stream.h"
 #include "core/image/colour.h"
 #include "core/image/opencv.h"
@@ -27,9 +28,8 @@ std::vector<int> choose_keys(int frames) {
 float white_level(const Image& image) {
   std::vector<float> values(image.pixels.size());
   std::transform(image.pixels.begin(), image.pixels.end(), values.begin(), max_channel);
-  const auto bright = values.begin() + static_cast<long>(0.995 * static_cast<double>(values.size()));
-  std::nth_element(values.begin(), bright, values.end());
-  return *bright > 0 ? 1.5F * *bright : 1;
+  const float bright = quantile(std::move(values), 0.995);
+  return bright > 0 ? 1.5F * bright : 1;
 }
 
 std::optional<vec3> read_card(const FramePixels& frame, Rect card) {
@@ -76,7 +76,8 @@ void separate_pattern(PassSurvey& pass) {
 
 Survey survey_shoot(const Shoot& shoot) {
   Survey survey;
-  while (survey.reduction < 8 && std::max(shoot.size_px().x, shoot.size_px().y) > kLongestSide * survey.reduction) survey.reduction *= 2;
+  while (survey.reduction < 8 && std::max(shoot.size_px().x, shoot.size_px().y) > kLongestSide * survey.reduction)
+    survey.reduction *= 2;
   const Pass& first = shoot.passes[0];
   if (!first.info.clips || first.frames[0].exposures.size() > 1) {
     stream_frames(shoot, first, {0}, [&](int, const FrameDecoding& decode) {

@@ -42,7 +42,8 @@ std::vector<double> likeness_by_turn(const View& a, const View& b) {
   for (int turn = -kReach; turn <= kReach; ++turn) {
     const int first = std::max(-turn, 0), last = std::min(width - turn, width);
     const double energy = (sums_a[last] - sums_a[first]) * (sums_b[last + turn] - sums_b[first + turn]);
-    likeness.push_back(a.detail.rowRange(first, last).dot(b.detail.rowRange(first + turn, last + turn)) / std::sqrt(energy + 1e-9));
+    likeness.push_back(a.detail.rowRange(first, last).dot(b.detail.rowRange(first + turn, last + turn)) /
+                       std::sqrt(energy + 1e-9));
   }
   return likeness;
 }
@@ -59,17 +60,20 @@ Link best_link(const std::vector<double>& likeness, double expected, double pref
   };
   int best = 0;
   for (int i = 1; i < 2 * kReach; ++i) {
-    if (likeness[i] >= likeness[i - 1] && likeness[i] >= likeness[i + 1] && (best == 0 || merit(i) > merit(best))) best = i;
+    if (likeness[i] >= likeness[i - 1] && likeness[i] >= likeness[i + 1] && (best == 0 || merit(i) > merit(best)))
+      best = i;
   }
   if (best == 0) return {};
-  return {(best - kReach + peak_offset(likeness[best - 1], likeness[best], likeness[best + 1])) * kColumnAngle, likeness[best]};
+  return {(best - kReach + peak_offset(likeness[best - 1], likeness[best], likeness[best + 1])) * kColumnAngle,
+          likeness[best]};
 }
 
 class Follower {
  public:
   Follower(const Pass& source, PassSurvey& survey, const Rig& rig, int pass) : source_(source), keys_(survey.keys) {
     const Profile layer = layer_profile(rig.wall);
-    const Layout layout = make_layout(rig.wall, layer, kColumns, std::clamp(make_layout(rig.wall, layer, kColumns / 2).rows(), 32, 200));
+    const Layout layout =
+        make_layout(rig.wall, layer, kColumns, std::clamp(make_layout(rig.wall, layer, kColumns / 2).rows(), 32, 200));
     const cv::Mat2f positions = strip_positions(rig, pass, {}, layout, layout.strip({}, kHalfView));
     const int level = std::clamp(static_cast<int>(std::lround(std::log2(survey_columns(rig) / kColumns))), 0, 2);
     views_.resize(keys_.size());
@@ -98,7 +102,10 @@ class Follower {
     }
     if (std::ssize(steps) < count() / 4) {
       if (!still_pattern_) return false;
-      throw Error("{}: the vessel has a pattern, but it does not move from frame to frame. Check that the table turned, and shoot again.", source_.path);
+      throw Error(
+          "{}: the vessel has a pattern, but it does not move from frame to frame. Check that the table turned, and "
+          "shoot again.",
+          source_.path);
     }
     step_ = median(steps);
     usual_likeness_ = median(likenesses);
@@ -111,7 +118,9 @@ class Follower {
     for (int i = count() - 1; i >= 0 && count() > 4; --i) {
       const bool first = i == 0, last = i == count() - 1;
       if ((!first && is_firm(links_[i - 1])) || (!last && is_firm(links_[i]))) continue;
-      const Link past = first ? links_[1] : last ? links_[i - 2] : best_link(likeness_by_turn(views_[i - 1], views_[i + 1]), 2 * step_, 0.3);
+      const Link past = first  ? links_[1]
+                        : last ? links_[i - 2]
+                               : best_link(likeness_by_turn(views_[i - 1], views_[i + 1]), 2 * step_, 0.3);
       if (!is_firm(past)) continue;
       dropped.push_back(keys_[i].index);
       keys_.erase(keys_.begin() + i);
@@ -125,9 +134,12 @@ class Follower {
     std::vector<double> angles = {0};
     for (int i = 0; i + 1 < count(); ++i) {
       const double usual = usual_contrast();
-      if (!is_firm(links_[i]) && std::min(views_[i].contrast, views_[i + 1].contrast) > 0.7 * usual && usual_likeness_ > 2 * kLeastLikeness) {
-        throw Error("{} does not follow on from {}: frames are missing or out of order, or the vessel or camera was moved.\nShoot the pass again, or restore the frames between them.",
-                    source_.frame_name(keys_[i + 1].index), source_.frame_name(keys_[i].index));
+      if (!is_firm(links_[i]) && std::min(views_[i].contrast, views_[i + 1].contrast) > 0.7 * usual &&
+          usual_likeness_ > 2 * kLeastLikeness) {
+        throw Error(
+            "{} does not follow on from {}: frames are missing or out of order, or the vessel or camera was "
+            "moved.\nShoot the pass again, or restore the frames between them.",
+            source_.frame_name(keys_[i + 1].index), source_.frame_name(keys_[i].index));
       }
       angles.push_back(angles.back() + (is_firm(links_[i]) ? links_[i].turn : step_));  // a plain stretch
     }
@@ -150,11 +162,14 @@ class Follower {
   double whole_turn(const std::vector<double>& angles) const {
     const double direction = step_ > 0 ? 1 : -1, covered = std::abs(angles.back());
     const auto near = [&](double angle) {
-      const auto distance = [&](double a, double b) { return std::abs(direction * a - angle) < std::abs(direction * b - angle); };
+      const auto distance = [&](double a, double b) {
+        return std::abs(direction * a - angle) < std::abs(direction * b - angle);
+      };
       return static_cast<int>(std::min_element(angles.begin(), angles.end(), distance) - angles.begin());
     };
     double best = 0, most = 0;
-    const double likeliest = std::abs(covered + std::abs(step_) - kTurn) < 0.2 * kTurn ? covered + std::abs(step_) : kTurn;
+    const double likeliest =
+        std::abs(covered + std::abs(step_) - kTurn) < 0.2 * kTurn ? covered + std::abs(step_) : kTurn;
     for (const double share : {0.8, 0.87, 0.94, 1.0, 1.06, 1.13, 1.2}) {
       const int i = near(share * kTurn);
       const Link link = best_link(likeness_by_turn(views_[i], views_[0]), direction * likeliest - angles[i], 0.3);
@@ -167,9 +182,10 @@ class Follower {
     if (best > 0) return best;
     // The start may be a plain stretch.
     const double usual = 0.7 * usual_contrast();
-    if (covered > 0.85 * kTurn && (views_[0].contrast < usual || views_[near(kTurn)].contrast < usual)) return likeliest;
-    throw Error("{}: the vessel turns by about {:.0f}° and never comes back to where it started. Shoot one whole turn.", source_.path,
-                degrees(covered + std::abs(step_)));
+    if (covered > 0.85 * kTurn && (views_[0].contrast < usual || views_[near(kTurn)].contrast < usual))
+      return likeliest;
+    throw Error("{}: the vessel turns by about {:.0f}° and never comes back to where it started. Shoot one whole turn.",
+                source_.path, degrees(covered + std::abs(step_)));
   }
 
   const Pass& source_;
@@ -188,7 +204,8 @@ void follow_turning(const Pass& source, Survey& survey, Rig& rig, int pass, std:
   fitted.moves = follower.link_frames();
   if (fitted.moves) follower.drop_strangers(dropped);
   fitted.poses.clear();
-  for (const double angle : fitted.moves ? follower.angles() : std::vector<double>(follower.count())) fitted.poses.push_back({angle});
+  for (const double angle : fitted.moves ? follower.angles() : std::vector<double>(follower.count()))
+    fitted.poses.push_back({angle});
 }
 
 }  // namespace milkink

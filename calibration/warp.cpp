@@ -40,7 +40,8 @@ Grid<vec2> smooth_field(const std::vector<Sample>& samples, ivec2 size) {
       const glm::mat2 weight(samples[i].firmness / (1 + misses[i] / usual));
       const vec2 pull = weight * vec2(samples[i].value);
       const ivec2 cell(glm::floor(samples[i].uv * vec2(size)));
-      sums(std::clamp(cell.y, 0, size.y - 1), wrap(cell.x, size.x)) += cv::Vec<float, 5>(weight[0][0], weight[0][1], weight[1][1], pull.x, pull.y);
+      sums(std::clamp(cell.y, 0, size.y - 1), wrap(cell.x, size.x)) +=
+          cv::Vec<float, 5>(weight[0][0], weight[0][1], weight[1][1], pull.x, pull.y);
     }
     constexpr int kMargin = 4;
     cv::Mat_<cv::Vec<float, 5>> blurred;
@@ -116,7 +117,8 @@ void measure_slip(const Survey& survey, Rig& rig, int pass) {
 }
 
 bool register_passes(const Survey& survey, Rig& rig) {
-  const Layout layout = make_layout(rig.wall, layer_profile(rig.wall), cv::getOptimalDFTSize(std::min(static_cast<int>(survey_columns(rig)), 1500)));
+  const Layout layout = make_layout(rig.wall, layer_profile(rig.wall),
+                                    cv::getOptimalDFTSize(std::min(static_cast<int>(survey_columns(rig)), 1500)));
   std::array<cv::Mat1f, 2> edges;
   parallel_for(2, [&](int pass) { edges[pass] = edge_strength(draft_rollout(survey, rig, pass, layout)); });
   const std::pair<int, double> best = best_turn(edges[0], edges[1]);
@@ -135,16 +137,21 @@ bool register_passes(const Survey& survey, Rig& rig) {
         return PatchSource{levels[pass], [=](dvec2 at) { return dvec2(column + kMargin, y) + 0.5 + at; }};
       };
       const auto match = match_patches(source(0, x), source(1, (x + best.first) % layout.columns), 0, 0.7);
-      if (match) found.push_back({vec2(1.0 * x / layout.columns, 1 - layout.outer_y_mm[y] / rig.wall.outer.height_mm), match->shift, match->firmness});
+      if (match)
+        found.push_back({vec2(1.0 * x / layout.columns, 1 - layout.outer_y_mm[y] / rig.wall.outer.height_mm),
+                         match->shift, match->firmness});
     }
   });
-  if (getenv("DBG")) fmt::print(stderr, "register {} {} samples {} of {}\n", best.first, best.second, samples.size(), layout.rows() / kSpacing * layout.columns / kSpacing);
+  if (getenv("DBG"))
+    fmt::print(stderr, "register {} {} samples {} of {}\n", best.first, best.second, samples.size(),
+               layout.rows() / kSpacing * layout.columns / kSpacing);
   if (best.second < 0.15) return false;
 
   Grid<vec2> offset = smooth_field(samples, {24, 16});
   const double row_mm = layout.layer.length_mm() / layout.rows();
   for (int y = 0; y < offset.height; ++y) {
-    const double rise = place_per_px(rig, rig.wall.outer.height_mm * (1 - (y + 0.5) / offset.height)).y * rig.viewpoint.px_per_mm();
+    const double rise =
+        place_per_px(rig, rig.wall.outer.height_mm * (1 - (y + 0.5) / offset.height)).y * rig.viewpoint.px_per_mm();
     for (int x = 0; x < offset.width; ++x) offset(x, y) *= vec2(kTurn / layout.columns, -row_mm * rise);
   }
   add_to_angles(rig.passes[1], kTurn * best.first / layout.columns);

@@ -9,7 +9,8 @@ Command capture_command();
 
 Command calibrate_command();
 
-// mapbuild
+Command mapbuild_command();
+Command verify_command();
 
 Command preview_command();
 
@@ -30,7 +31,8 @@ std::vector<Command> all_commands() {
 
       calibrate_command(),
 
-      // mapbuild
+      mapbuild_command(),
+      verify_command(),
 
       preview_command(),
 

@@ -46,6 +46,12 @@ while read -r folder allowed; do
     status=1
   fi
 done < <(arrows)
+# Two types of one name link without a word, and then share one destructor.
+if tracked '*.h' | xargs awk '/^namespace / { space = $2 } /^(struct|class) [A-Za-z]+ [{:]/ {
+  if ((space, $2) in home) print space "::" $2 " is defined in both " home[space, $2] " and " FILENAME
+  home[space, $2] = FILENAME }' | grep .; then
+  status=1
+fi
 tracked '*.cpp' '*.h' | xargs clang-format --dry-run --Werror || status=1
 tracked dev .ci/run '*.sh' '*.bash' | xargs shellcheck -x || status=1
 if (($#)); then printf '%s\n' "$@"; else tracked '*.cpp'; fi |

@@ -38,10 +38,4 @@ Numbers least_squares(Numbers start, double step, const std::function<Numbers(co
   return start;
 }
 
-double median(Numbers values) {
-  const auto middle = values.begin() + std::ssize(values) / 2;
-  std::nth_element(values.begin(), middle, values.end());
-  return *middle;
-}
-
 }  // namespace milkink

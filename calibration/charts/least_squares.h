@@ -3,6 +3,8 @@
 #include <functional>
 #include <vector>
 
+#include "core/base/statistics.h"
+
 namespace milkink {
 
 using Numbers = std::vector<double>;
@@ -10,7 +12,5 @@ using Numbers = std::vector<double>;
 /// The few parameters, near `start`, that minimise the sum of the squared residuals. Derivatives are central
 /// differences over `step`, so scale the parameters alike.
 Numbers least_squares(Numbers start, double step, const std::function<Numbers(const Numbers&)>& residuals);
-
-double median(Numbers values);
 
 }  // namespace milkink

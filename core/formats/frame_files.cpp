@@ -11,7 +11,8 @@
 namespace milkink {
 namespace {
 
-std::vector<fs::path> list_entries(const fs::path& folder, const std::function<bool(const fs::directory_entry&)>& wanted) {
+std::vector<fs::path> list_entries(const fs::path& folder,
+                                   const std::function<bool(const fs::directory_entry&)>& wanted) {
   std::vector<fs::path> paths;
   std::error_code error;
   for (const auto& entry : fs::directory_iterator(folder, error)) {
@@ -20,14 +21,19 @@ std::vector<fs::path> list_entries(const fs::path& folder, const std::function<b
     if (!hidden && wanted(entry)) paths.push_back(entry.path());
   }
   if (error) throw Error("{}: cannot be read ({}). Check the name and its permissions.", folder, error.message());
-  std::sort(paths.begin(), paths.end(), [](const fs::path& a, const fs::path& b) { return natural_less(a.native(), b.native()); });
+  std::sort(paths.begin(), paths.end(),
+            [](const fs::path& a, const fs::path& b) { return natural_less(a.native(), b.native()); });
   return paths;
 }
 
 /// Of the files of one picture, which to prefer: the one that has lost least.
 int fidelity(const fs::path& file) {
   const std::string extension = extension_of(file);
-  return is_raw_file(file) ? 4 : extension == ".exr" ? 3 : extension.starts_with(".tif") ? 2 : extension == ".png" ? 1 : 0;
+  return is_raw_file(file)               ? 4
+         : extension == ".exr"           ? 3
+         : extension.starts_with(".tif") ? 2
+         : extension == ".png"           ? 1
+                                         : 0;
 }
 
 /// One file for each name, all of the best kind that every picture has, so that no frame differs in colour.
@@ -48,8 +54,10 @@ std::vector<fs::path> one_file_each(const std::vector<fs::path>& files) {
   for (const std::string& name : names) {
     chosen.push_back(common >= 0 ? kinds[name][common] : kinds[name].rbegin()->second);
     if (is_raw_file(chosen.back()) != is_raw_file(chosen.front())) {
-      throw Error("{} and {}: one is RAW and the other is not, so their colours differ. Copy the missing file, or keep one kind.",
-                  chosen.front(), chosen.back());
+      throw Error(
+          "{} and {}: one is RAW and the other is not, so their colours differ. Copy the missing file, or keep one "
+          "kind.",
+          chosen.front(), chosen.back());
     }
   }
   return chosen;
@@ -78,8 +86,8 @@ void undo_roll_over(std::vector<fs::path>& files) {
 }  // namespace
 
 std::vector<fs::path> list_frame_files(const fs::path& folder) {
-  std::vector<fs::path> files =
-      one_file_each(list_entries(folder, [](const auto& entry) { return !entry.is_directory() && is_image_file(entry.path()); }));
+  std::vector<fs::path> files = one_file_each(
+      list_entries(folder, [](const auto& entry) { return !entry.is_directory() && is_image_file(entry.path()); }));
   undo_roll_over(files);
   return files;
 }

@@ -7,7 +7,6 @@
 #include "core/formats/profile_csv.h"
 #include "core/formats/version.h"
 #include "core/image/read.h"
-#include "core/image/resize.h"
 #include "core/image/write.h"
 
 namespace milkink {
@@ -24,7 +23,7 @@ constexpr std::array kMaps = {std::pair{"diffuse", &Material::diffuse},
 
 bool is_material(const fs::path& folder) { return fs::is_regular_file(folder / "material.toml"); }
 
-Material read_material_without_maps(const fs::path& folder) {
+Material read_material_settings(const fs::path& folder) {
   if (!is_material(folder)) {
     throw Error("{}: is not a material (it has no material.toml). Make one with: milkink mapbuild SHOOT -o {}", folder,
                 folder);
@@ -39,7 +38,11 @@ Material read_material_without_maps(const fs::path& folder) {
   material.opaque = optics.boolean("opaque").value_or(material.opaque);
   for (const auto& [key, value] : file.table("made").entries()) material.made[key] = value;
   file.reject_unknown_keys();
+  return material;
+}
 
+Material read_material_without_maps(const fs::path& folder) {
+  Material material = read_material_settings(folder);
   material.outer = read_profile(folder / "outer.csv");
   material.layer = read_profile(folder / "layer.csv");
   return material;
@@ -53,19 +56,28 @@ Material read_material(const fs::path& folder) {
 }
 
 void write_material(const fs::path& folder, const Material& material) {
+  write_material(folder, material,
+                 {rows_of(material.diffuse), rows_of(material.transmission), rows_of(material.reflection)});
+}
+
+std::array<Image, 3> write_material(const fs::path& folder, const Material& material, const MapRows& maps) {
   std::string text =
       fmt::format("format = {}\n\n[optics]\nopaque = {}\nior = {}\nwall_mm = {:.3f}\nbacklight = {}\n\n[made]\n",
                   kFormat, material.opaque, material.ior, material.wall_mm, material.backlight);
   for (const auto& [key, value] : material.made) text += fmt::format("{} = {}\n", key, toml_quote(value));
   write_profile(folder / "outer.csv", material.outer);
   write_profile(folder / "layer.csv", material.layer);
-  parallel_for(kMaps.size(), [&](int i) { write_map(folder, kMaps[i].first, material.*kMaps[i].second); });
+  std::array<Image, 3> looks;
+  parallel_for(kMaps.size(), [&](int i) { looks[i] = write_map(folder, kMaps[i].first, maps[i]); });
   write_file(folder / "material.toml", text);
+  return looks;
 }
 
-void write_map(const fs::path& folder, const std::string& name, const Image& map) {
-  write_image(folder / (name + ".exr"), map);
-  write_image(folder / (name + ".png"), shrink_to(map, kLookPixels));
+Image write_map(const fs::path& folder, const std::string& name, const ImageRows& map) {
+  write_exr_rows(folder / (name + ".exr"), map);
+  Image look = reduced_copy(map, kLookPixels);
+  write_image(folder / (name + ".png"), look);
+  return look;
 }
 
 }  // namespace milkink

@@ -1,10 +1,11 @@
 #pragma once
 
+#include <array>
 #include <map>
 #include <string>
 
 #include "core/base/error.h"
-#include "core/image/image.h"
+#include "core/image/rows.h"
 #include "core/optics/profile.h"
 
 namespace milkink {
@@ -30,10 +31,19 @@ bool is_material(const fs::path& folder);
 Material read_material(const fs::path& folder);
 Material read_material_without_maps(const fs::path& folder);
 
+/// Only what material.toml says: no profiles and no maps.
+Material read_material_settings(const fs::path& folder);
+
 /// Writes material.toml, the profiles and the maps. Stage the folder (see `Staged`) to have them appear together.
 void write_material(const fs::path& folder, const Material& material);
 
-/// Writes a map or a rollout as NAME.exr, with NAME.png for looking at.
-void write_map(const fs::path& folder, const std::string& name, const Image& map);
+/// The diffuse, transmission and reflection maps.
+using MapRows = std::array<ImageRows, 3>;
+
+/// The same, with maps that are made as they are written. Returns them as reduced for looking at.
+std::array<Image, 3> write_material(const fs::path& folder, const Material& material, const MapRows& maps);
+
+/// Writes a map or a rollout as NAME.exr, and a reduced copy, which it returns, as NAME.png.
+Image write_map(const fs::path& folder, const std::string& name, const ImageRows& map);
 
 }  // namespace milkink

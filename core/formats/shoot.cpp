@@ -37,7 +37,9 @@ Pass list_pass(const fs::path& path, const std::string& name) {
     }
   }
   if (files.empty()) {
-    throw Error("{}: has no pictures. Put the frames of one turn in it (JPEG, PNG, TIFF, EXR, HEIC or RAW), or one video.", path);
+    throw Error(
+        "{}: has no pictures. Put the frames of one turn in it (JPEG, PNG, TIFF, EXR, HEIC or RAW), or one video.",
+        path);
   }
   Pass pass{name, path};
   for (const fs::path& file : files) pass.frames.push_back({{{file}}});
@@ -53,7 +55,8 @@ void follow_journal(Pass& pass, const std::vector<JournalFrame>& journal) {
   for (const JournalFrame& entry : journal) {
     Frame frame{{}, entry.table_deg};
     for (const FrameFile& file : entry.files) {
-      if (present.contains(file.path.filename())) frame.exposures.push_back({present[file.path.filename()], file.stops});
+      if (present.contains(file.path.filename()))
+        frame.exposures.push_back({present[file.path.filename()], file.stops});
     }
     used += frame.exposures.size();
     if (!frame.exposures.empty()) frames.push_back(frame);
@@ -71,7 +74,8 @@ void read_headers(Pass& pass) {
   for (const Frame& frame : pass.frames) {
     for (const Exposure& exposure : frame.exposures) files.push_back(exposure.file);
   }
-  if (std::ssize(pass.frames) > kMostFrames) throw Error("{}: has over {} frames. Keep one turn.", pass.path, kMostFrames);
+  if (std::ssize(pass.frames) > kMostFrames)
+    throw Error("{}: has over {} frames. Keep one turn.", pass.path, kMostFrames);
   std::vector<ivec2> sizes(files.size());
   parallel_for(static_cast<int>(files.size()), [&](int i) {
     const ImageInfo info = read_image_info(files[i]);
@@ -84,12 +88,12 @@ void read_headers(Pass& pass) {
   }
   for (size_t i = 0; i < files.size(); ++i) {
     if (sizes[i] == pass.info.size) continue;
-    throw Error("{}: is {}x{}, but most frames are {}x{}.\nMove it out of the folder, or save every frame at one size.", files[i],
-                sizes[i].x, sizes[i].y, pass.info.size.x, pass.info.size.y);
+    throw Error("{}: is {}x{}, but most frames are {}x{}.\nMove it out of the folder, or save every frame at one size.",
+                files[i], sizes[i].x, sizes[i].y, pass.info.size.x, pass.info.size.y);
   }
   if (std::ssize(pass.frames) < kLeastFrames) {
-    throw Error("{}: has only {} frames. Shoot a whole turn: 36 frames or more are best, and {} is the least.", pass.path,
-                pass.frames.size(), kLeastFrames);
+    throw Error("{}: has only {} frames. Shoot a whole turn: 36 frames or more are best, and {} is the least.",
+                pass.path, pass.frames.size(), kLeastFrames);
   }
 }
 
@@ -103,8 +107,9 @@ bool looks_like_shoot(const fs::path& path) {
   if (!fs::is_directory(path)) return is_video_file(path);
   if (is_material(path)) return false;
   try {
-    return !find_pass(path, "milk").empty() || !find_pass(path, "ink").empty() || !find_entry(path, "shoot.toml").empty() ||
-           std::ssize(list_frame_files(path)) >= kLeastFrames || (list_video_files(path).size() == 1 && list_folders(path).empty());
+    return !find_pass(path, "milk").empty() || !find_pass(path, "ink").empty() ||
+           !find_entry(path, "shoot.toml").empty() || std::ssize(list_frame_files(path)) >= kLeastFrames ||
+           (list_video_files(path).size() == 1 && list_folders(path).empty());
   } catch (const Error&) {
     return true;  // opening it will tell the user what is wrong
   }
@@ -113,7 +118,8 @@ bool looks_like_shoot(const fs::path& path) {
 Shoot list_shoot(const fs::path& path) {
   if (!fs::exists(path)) throw Error("{}: does not exist. Name a shoot's folder, a folder of frames or a video.", path);
   const bool folder = fs::is_directory(path);
-  if (!folder && !is_video_file(path)) throw Error("{}: is not a folder or a video. Name the folder that holds the frames.", path);
+  if (!folder && !is_video_file(path))
+    throw Error("{}: is not a folder or a video. Name the folder that holds the frames.", path);
   if (is_material(path)) throw Error("{}: is a material, not a shoot. Name the folder that holds the frames.", path);
   Shoot shoot{path, read_shoot_settings(folder ? path : fs::absolute(path).parent_path())};
   const fs::path milk = folder ? find_pass(path, "milk") : "", ink = folder ? find_pass(path, "ink") : "";
@@ -135,10 +141,11 @@ Shoot open_shoot(const fs::path& path) {
   for (Pass& pass : shoot.passes) read_headers(pass);
   const ivec2 size = shoot.size_px(), other = shoot.passes.back().info.size;
   if (size != other) {
-    throw Error("{}: its frames are {}x{}, but those in {} are {}x{}. Save both passes at one size.", shoot.passes[1].path, other.x,
-                other.y, shoot.passes[0].path, size.x, size.y);
+    throw Error("{}: its frames are {}x{}, but those in {} are {}x{}. Save both passes at one size.",
+                shoot.passes[1].path, other.x, other.y, shoot.passes[0].path, size.x, size.y);
   }
-  if (const auto& card = shoot.settings.card.rect_px; card && (card->x + card->width > size.x || card->y + card->height > size.y)) {
+  if (const auto& card = shoot.settings.card.rect_px;
+      card && (card->x + card->width > size.x || card->y + card->height > size.y)) {
     throw Error("{}: card.rect_px reaches outside the {}x{} frame. Give x, y, width and height in the upright picture.",
                 path / "shoot.toml", size.x, size.y);
   }

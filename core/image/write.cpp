@@ -9,6 +9,7 @@
 #include "core/base/files.h"
 #include "core/base/parallel.h"
 #include "core/image/colour.h"
+#include "core/image/opencv.h"
 
 namespace milkink {
 namespace {
@@ -90,6 +91,27 @@ std::string encode_image(const Image& image, const std::string& extension, const
                        output->close();
   if (!written) throw Error("a {} file could not be encoded ({}).", extension, output->geterror());
   return {bytes.buffer().begin(), bytes.buffer().end()};
+}
+
+void write_exr_rows(const fs::path& path, const ImageRows& rows) {
+  constexpr int kBand = 128;
+  fs::create_directories(path.parent_path());
+  OIIO::attribute("exr_threads", thread_count() > 1 ? thread_count() : -1);
+  const auto output = OIIO::ImageOutput::create(path.string());
+  bool written = output->open(path.string(), file_spec(rows.size, ".exr", {}));
+  cv::Mat band(kBand, rows.size.x, CV_16FC3);
+  for (int top = 0; written && top < rows.size.y; top += kBand) {
+    const int count = std::min(kBand, rows.size.y - top);
+    parallel_for(count, [&](int y) {
+      Image row(rows.size.x, 1);
+      rows.read(top + y, row.pixels.data());
+      as_mat(row).convertTo(band.row(y), CV_16F);
+    });
+    written = output->write_scanlines(top, top + count, 0, OIIO::TypeHalf, band.data);
+  }
+  if (!written || !output->close())
+    throw Error("{}: cannot be written ({}). Check the free space.", path, output->geterror());
+  flush_to_disk(path);
 }
 
 void check_image_destination(const fs::path& path) {

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "core/base/error.h"
-#include "core/image/image.h"
+#include "core/image/rows.h"
 
 namespace milkink {
 
@@ -23,5 +23,8 @@ void check_image_destination(const fs::path& path);
 
 /// Writes the file whole or not at all, in the format of its extension.
 void write_image(const fs::path& path, const Image& image, const WriteOptions& options = {});
+
+/// Writes an EXR of half floats without holding it whole. Stage its folder: a failure leaves part of the file.
+void write_exr_rows(const fs::path& path, const ImageRows& rows);
 
 }  // namespace milkink

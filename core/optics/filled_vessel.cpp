@@ -59,6 +59,7 @@ FilledVessel::Sight FilledVessel::look(vec3 origin, vec3 direction, const Image&
       const vec3 radiosity = hit->part == kLayerPart ? sample_map(reflectance_, uv) * sample_map(light, uv)
                                                      : 0.3F * liquid_ * sample_map(light, uv);  // lit at a graze
       sight.radiance += weight * radiosity / static_cast<float>(kPi * (in_glass ? ior * ior : 1));
+      sight.uv = uv;
       return sight;
     }
     const float side = hit->from_front ? 1 : -1, eta = hit->from_front ? ior : 1 / ior;

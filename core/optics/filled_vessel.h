@@ -16,6 +16,8 @@ class FilledVessel {
 
   /// The lamp's own light on the layer before the vessel turns, to be reused while the lamp stays put.
   Image direct_light(const Lamp& lamp) const;
+  /// In its place, an irradiance of 1 everywhere.
+  Image even_light() const { return {glow_.size().x, glow_.size().y, vec3(1)}; }
   /// All the light on the layer, in the vessel's own coordinates, once it has turned by `angle`.
   Image light_on_layer(const Image& direct, double angle) const;
 
@@ -23,6 +25,7 @@ class FilledVessel {
     vec3 radiance{0};
     /// Differs between two rays that have an edge between them. 0 is a miss.
     int route = 0;
+    vec2 uv{0};  // where it ended on the layer, if it did
   };
   static constexpr int kStraightToLayer = 4 + kLayerPart;
 

@@ -90,8 +90,8 @@ LayerPlace trace_to_layer(const Wall& wall, dvec3 origin, dvec3 direction, doubl
     const auto [radius_mm, slope] = wall.outer.at(y_mm);
     const dvec2 normal = flat_normal(slope), over(radius_mm + change.radius_mm, y_mm);
     const auto offset = [&] { return dvec2(distance_from_axis(point), point.y) - over; };
-    point += inside * ((glm::dot(offset(), normal) + thickness_mm) /
-                       at_least_oblique(-glm::dot(inside, around(normal, point))));
+    point += inside *
+             ((glm::dot(offset(), normal) + thickness_mm) / at_least_oblique(-glm::dot(inside, around(normal, point))));
     y_mm += glm::dot(offset(), dvec2(-normal.y, normal.x)) * normal.x;
   }
   return {std::atan2(point.x, point.z), y_mm};

@@ -26,8 +26,6 @@ struct Turn {
   }
 };
 
-int divide_up(int a, int b) { return (a + b - 1) / b; }
-
 }  // namespace
 
 ImageInfo Decoder::upright_info() const {
@@ -73,26 +71,6 @@ std::optional<double> focal_px_from(const ExifLens& lens, ivec2 stored_size) {
   const double unit_mm = lens.plane_unit == 3 ? 10 : lens.plane_unit == 4 ? 1 : 25.4;
   const double resized = lens.pixel_x_dimension > 0 ? stored_size.x / lens.pixel_x_dimension : 1;
   return if_positive(lens.focal_mm * lens.plane_resolution / unit_mm * resized);
-}
-
-RowReducer::RowReducer(Rect region, int reduction) : region_(region), reduction_(reduction) {
-  crop_.pixels = Image(divide_up(region.width, reduction), divide_up(region.height, reduction));
-  crop_.region = {region.x, region.y, crop_.pixels.width * reduction, crop_.pixels.height * reduction};
-  row_.resize(crop_.region.width);
-}
-
-vec3* RowReducer::next_row() { return reduction_ == 1 ? &crop_.pixels(0, rows_) : row_.data(); }
-
-void RowReducer::keep() {
-  const int y = rows_++ / reduction_;
-  if (reduction_ == 1) return;
-  std::fill(row_.begin() + region_.width, row_.end(), row_[region_.width - 1]);
-  const float weight = 1.0F / static_cast<float>(reduction_ * std::min(reduction_, region_.height - y * reduction_));
-  for (int x = 0; x < crop_.pixels.width; ++x) {
-    vec3 sum(0);
-    for (int k = 0; k < reduction_; ++k) sum += row_[x * reduction_ + k];
-    crop_.pixels(x, y) += weight * sum;
-  }
 }
 
 }  // namespace milkink

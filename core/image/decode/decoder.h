@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "core/image/read.h"
+#include "core/image/rows.h"
 
 namespace milkink {
 
@@ -38,21 +39,5 @@ struct ExifLens {
 std::optional<double> focal_px_from(const ExifLens& lens, ivec2 stored_size);
 
 inline std::optional<double> if_positive(double value) { return value > 0 ? std::optional(value) : std::nullopt; }
-
-/// Collects the full-size rows of a region, from the top, into a crop that is reduced by averaging.
-class RowReducer {
- public:
-  RowReducer(Rect region, int reduction);
-  /// Where to put the next row's pixels. Call `keep()` when they are there.
-  vec3* next_row();
-  void keep();
-  Crop finish() { return std::move(crop_); }
-
- private:
-  Rect region_;
-  int reduction_, rows_ = 0;
-  std::vector<vec3> row_;
-  Crop crop_;
-};
 
 }  // namespace milkink

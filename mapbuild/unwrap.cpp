@@ -1,0 +1,258 @@
+#include "mapbuild/unwrap.h"
+
+#include <opencv2/imgproc.hpp>
+
+#include "calibration/angles.h"
+#include "core/base/parallel.h"
+#include "core/base/progress.h"
+#include "core/image/opencv.h"
+#include "mapbuild/place_frame.h"
+
+namespace milkink {
+namespace {
+
+constexpr float kStandIn = 0.02F;  // the weight of a frame that only stands in for a nearer one
+constexpr float kClipped = 1e-4F;
+
+/// Rows in which a highlight covers the centre line, and how far round frames must reach to get past it.
+struct Detour {
+  int first_row, rows;
+  double half_angle;
+};
+
+std::vector<Detour> find_detours(const Lighting& lighting, int map_rows, double step) {
+  const int centre = Lighting::kHalfColumns,
+            near = std::min(static_cast<int>(step / Lighting::kColumnAngle / 2) + 1, centre);
+  std::vector<Detour> detours;
+  for (int y = 0; y < lighting.highlight.height; ++y) {
+    const auto clear = [&](int from, int to) {
+      return trust_under(*std::max_element(&lighting.highlight(from, y), &lighting.highlight(to, y) + 1)) > 0.5F;
+    };
+    // One side must be clear for a whole step, so that every texel finds a frame there.
+    int away = near;
+    if (clear(centre - near, centre + near)) continue;
+    while (away < centre - 8 && !clear(centre + away - 2 * near, centre + away) &&
+           !clear(centre - away, centre - away + 2 * near))
+      ++away;
+    const int first = y * map_rows / lighting.highlight.height, end = (y + 1) * map_rows / lighting.highlight.height;
+    if (away >= centre - 8) continue;
+    if (detours.empty() || detours.back().first_row + detours.back().rows != first) detours.push_back({first, 0, 0});
+    detours.back().rows += end - first;
+    detours.back().half_angle = std::max(detours.back().half_angle, (away + near) * Lighting::kColumnAngle);
+  }
+  std::erase_if(detours, [](const Detour& detour) { return detour.rows == 0; });
+  return detours;
+}
+
+/// One frame's task.
+struct Visit {
+  int index;
+  std::optional<int> key;
+  Pose pose;
+  ivec2 bump_px;
+  dvec2 gaps;
+  double reach = 0;  // how far its angle may be from the pose's
+};
+
+class Unwrapper {
+ public:
+  explicit Unwrapper(const UnwrapJob& job)
+      : job_(job), rig_(job.fit.rig), survey_(job.fit.survey), layout_(job.layout) {
+    const std::vector<Pose>& poses = rig_.passes[job.pass].poses;
+    detours_ = find_detours(job.lighting, layout_.rows(),
+                            std::abs(poses.back().angle - poses[0].angle) / static_cast<double>(poses.size() - 1));
+    const Camera camera = camera_of(rig_.lens, rig_.viewpoint);
+    for (const double y_mm : layout_.outer_y_mm) {
+      const Crossing crossing = crossing_towards(rig_.wall, {0, y_mm}, camera.eye);
+      row_seen_.push_back(crossing.cosine > 0.05 && is_in_view(rig_.wall, crossing, camera.eye));
+    }
+    corrections_ = cv::Mat2f(job.lighting.shading.height, job.lighting.shading.width);
+    for (size_t i = 0; i < job.lighting.shading.pixels.size(); ++i) {
+      corrections_(static_cast<int>(i)) = {1 / job.lighting.shading.pixels[i],
+                                           std::log(trust_under(std::min(job.lighting.highlight.pixels[i], 0.35F)))};
+    }
+    const double px_per_texel =
+        survey_.reduction * std::min(survey_columns(rig_) / layout_.columns,
+                                     layout_.layer.length_mm() * rig_.viewpoint.px_per_mm() / layout_.rows());
+    while (reduction_ < 8 && 1.7 * reduction_ < px_per_texel) reduction_ *= 2;
+    blur_px_ = px_per_texel > 1.7 * (job.draft ? survey_.reduction : reduction_) ? 0.4 * px_per_texel : 0;
+  }
+
+  std::vector<Visit> plan(const std::vector<int>& dropped) {
+    const PassSurvey& surveyed = survey_.passes[job_.pass];
+    const PassRig& fitted = rig_.passes[job_.pass];
+    const std::vector<Pose> poses = poses_of_all_frames(job_.shoot.passes[job_.pass], surveyed, fitted);
+    const double step = usual_step(surveyed, fitted);
+    std::vector<Visit> visits;
+    for (int key = 0; key < std::ssize(surveyed.keys); ++key) {
+      const KeyFrame& frame = surveyed.keys[key];
+      visits.push_back({frame.index, key, fitted.poses[key], frame.bump_px});
+      // Frames next to a bump could be on either side of it.
+      if (job_.draft || key + 1 == std::ssize(surveyed.keys) || surveyed.keys[key + 1].bump_px != frame.bump_px)
+        continue;
+      const int next = surveyed.keys[key + 1].index;
+      const double irregularity =
+          std::abs(fitted.poses[key + 1].angle - fitted.poses[key].angle - step * (next - frame.index));
+      for (int index = frame.index + 1; index < next; ++index) {
+        if (std::count(dropped.begin(), dropped.end(), index) > 0) continue;
+        visits.push_back(
+            {index, {}, poses[index], frame.bump_px, {}, std::min(irregularity + 0.5 * std::abs(step), radians(15.0))});
+      }
+    }
+    std::vector<Pose> visited;
+    for (const Visit& visit : visits) visited.push_back(visit.pose);
+    const std::vector<dvec2> gaps = gaps_to_neighbours(visited);
+    for (size_t i = 0; i < visits.size(); ++i) visits[i].gaps = glm::max(gaps[i], kTurn / layout_.columns);
+    if (visits.size() > surveyed.keys.size()) placer_.emplace(job_.fit, job_.pass);
+    return visits;
+  }
+
+  /// Empty if the frame shows something else.
+  std::vector<Tile> tiles_of(const Visit& visit, const FrameDecoding& decode) const {
+    // A frame reaches past its neighbours' centre lines when it may have to stand in for them.
+    const double gap = std::max(visit.gaps.x, visit.gaps.y), far = std::min((placer_ ? 2.1 : 1.3) * gap, gap + 0.1);
+    std::vector<Detour> parts = {{0, layout_.rows(), far}};
+    if (visit.key) parts.insert(parts.end(), detours_.begin(), detours_.end());
+    FramePixels frame = decode(region_of(visit, parts), reduction_);
+    const float zoom =
+        static_cast<float>(survey_.reduction * frame.pixels.width) / static_cast<float>(frame.region.width);
+    const vec2 origin = frame.locate(survey_.origin_px + dvec2(visit.bump_px * survey_.reduction));
+    const cv::Matx23f to_crop(zoom, 0, origin.x, 0, zoom, origin.y);
+    if (blur_px_ > 0)
+      cv::GaussianBlur(as_mat(frame.pixels), as_mat(frame.pixels), {}, blur_px_ * zoom / survey_.reduction);
+
+    const auto pose = visit.key ? visit.pose : placer_->place(visit.pose, visit.reach, frame.pixels, to_crop);
+    if (!pose) return {};
+    if (frame.clipped.empty() && !placer_) parts[0].half_angle = gap;
+    std::vector<Tile> tiles;
+    for (const Detour& part : parts) {
+      std::vector<float> weights;
+      const Rect texels = texels_of(*pose, part);
+      for (int x = 0; x < texels.width; ++x) {
+        const double angle = layout_.angle_of(texels.x + x) + pose->angle,
+                     stand_in = blend_weight(angle, dvec2(part.half_angle));
+        weights.push_back(static_cast<float>(tiles.empty() ? blend_weight(angle, visit.gaps) +
+                                                                 (part.half_angle > gap ? kStandIn * stand_in : 1e-6)
+                                                           : kStandIn * stand_in));
+      }
+      tiles.push_back(read_tile(frame, to_crop, *pose, texels, weights));
+    }
+    return tiles;
+  }
+
+ private:
+  Rect texels_of(const Pose& pose, const Detour& part) const {
+    const Rect strip = layout_.strip(pose, part.half_angle);
+    return {strip.x, part.first_row, strip.width, part.rows};
+  }
+
+  /// The pixels of the full-size frame that the parts need.
+  Rect region_of(const Visit& visit, const std::vector<Detour>& parts) const {
+    dvec2 low(1e9), high(-1e9);
+    for (const Detour& part : parts) {
+      const double half_angle =
+          std::max({part.half_angle, kPi / layout_.columns, visit.key ? 0 : placer_->half_angle()});
+      for (int i = 0; i < 64; ++i) {
+        const int row = part.first_row + (part.rows - 1) * (i / 2) / 31;
+        const dvec2 at =
+            texel_position(rig_, job_.pass, visit.pose,
+                           {(i % 2 == 0 ? half_angle : -half_angle) - visit.pose.angle, layout_.outer_y_mm[row]});
+        const dvec2 centre = texel_position(rig_, job_.pass, visit.pose, {-visit.pose.angle, layout_.outer_y_mm[row]});
+        low = glm::min(low, glm::min(at, centre));
+        high = glm::max(high, glm::max(at, centre));
+      }
+    }
+    const double margin_px =
+        3 * (reduction_ + blur_px_) + 0.01 * (high.x - low.x) * survey_.reduction + survey_.reduction;
+    const auto full_size = [&](dvec2 at) {
+      return (at + dvec2(visit.bump_px)) * static_cast<double>(survey_.reduction) + survey_.origin_px;
+    };
+    const ivec2 corner(glm::clamp(full_size(low) - margin_px, -1e5, 1e5)),
+        end(glm::clamp(full_size(high) + margin_px, -1e5, 1e5));
+    return {corner.x, corner.y, end.x - corner.x, end.y - corner.y};
+  }
+
+  Tile read_tile(const FramePixels& frame, const cv::Matx23f& to_crop, const Pose& pose, Rect texels,
+                 const std::vector<float>& column_weights) const {
+    cv::Mat2f positions = strip_positions(rig_, job_.pass, pose, layout_, texels);
+    cv::transform(positions, positions, to_crop - cv::Matx23f(0, 0, 0.5F, 0, 0, 0.5F));
+    Tile tile{texels, Image(texels.width, texels.height), Plane(texels.width, texels.height)};
+    cv::remap(as_mat(frame.pixels), as_mat(tile.light), positions, {}, cv::INTER_CUBIC, cv::BORDER_REPLICATE);
+    cv::Mat1b clipped;
+    if (!frame.clipped.empty()) {
+      cv::remap(cv::Mat1b(frame.clipped.height, frame.clipped.width, const_cast<uint8_t*>(frame.clipped.pixels.data())),
+                clipped, positions, {}, cv::INTER_LINEAR);
+    }
+    const vec2 corner =
+        job_.lighting.position(layout_.angle_of(texels.x) + pose.angle, (texels.y + 0.5) / layout_.rows()) - 0.5F;
+    const cv::Matx23d to_lighting(kTurn / layout_.columns / Lighting::kColumnAngle, 0, corner.x, 0,
+                                  1.0 * corrections_.rows / layout_.rows(), corner.y);
+    cv::Mat2f corrections;
+    cv::warpAffine(corrections_, corrections, to_lighting, positions.size(), cv::INTER_LINEAR | cv::WARP_INVERSE_MAP,
+                   cv::BORDER_REPLICATE);
+
+    const vec3 scale = job_.scale * pose.gain;
+    const vec2 half = vec2(frame.pixels.size()) / 2.0F;
+    for (int y = 0; y < texels.height; ++y) {
+      const auto *at = positions.ptr<vec2>(y), *correction = corrections.ptr<vec2>(y);
+      for (int x = 0; x < texels.width && row_seen_[texels.y + y]; ++x) {
+        tile.light(x, y) = glm::max(tile.light(x, y), 0.0F) * (scale * correction[x].x);
+        const bool inside = std::abs(at[x].x + 0.5F - half.x) <= half.x && std::abs(at[x].y + 0.5F - half.y) <= half.y;
+        const float trust = (correction[x].y < -1e-3F ? std::exp(correction[x].y) : 1) *
+                            (!clipped.empty() && clipped(y, x) > 32 ? kClipped : 1);
+        tile.weights(x, y) = inside ? column_weights[x] * std::max(trust, 1e-6F) : 0;
+      }
+    }
+    return tile;
+  }
+
+  const UnwrapJob& job_;
+  const Rig& rig_;
+  const Survey& survey_;
+  const Layout& layout_;
+  std::vector<Detour> detours_;
+  std::vector<bool> row_seen_;
+  cv::Mat2f corrections_;  // over the lighting's grid: one over the shading, and the log of the trust
+  int reduction_ = 1;
+  double blur_px_ = 0;  // for a map that is much coarser than the frames
+  std::optional<FramePlacer> placer_;
+};
+
+/// A key frame as the survey keeps it, in place of its file.
+FramePixels survey_pixels(const Survey& survey, const KeyFrame& key) {
+  const ivec2 corner = ivec2(survey.origin_px) + key.bump_px * survey.reduction,
+              size = survey.size() * survey.reduction;
+  return {{light_of(key.pixels, survey.white), {corner.x, corner.y, size.x, size.y}}};
+}
+
+}  // namespace
+
+Rollout unwrap(const UnwrapJob& job, std::vector<int>& dropped) {
+  Unwrapper unwrapper(job);
+  const std::vector<Visit> visits = unwrapper.plan(dropped);
+  const Pass& pass = job.shoot.passes[job.pass];
+  Rollout rollout({job.layout.columns, job.layout.rows()});
+  Progress progress("Unwrapping " + pass.path.filename().string(), static_cast<double>(visits.size()), "frames");
+  const auto work = [&](int i, const FrameDecoding& decode) -> std::function<void()> {
+    return [&, i, tiles = unwrapper.tiles_of(visits[i], decode)] {
+      for (const Tile& tile : tiles) rollout.add(tile);
+      if (tiles.empty()) dropped.push_back(visits[i].index);
+      progress.advance();
+    };
+  };
+  if (job.draft) {
+    parallel_in_order(static_cast<int>(visits.size()), [&](int i) {
+      return work(i, [&](std::optional<Rect>, int) {
+        return survey_pixels(job.fit.survey, job.fit.survey.passes[job.pass].keys[i]);
+      });
+    });
+  } else {
+    std::vector<int> indices;
+    for (const Visit& visit : visits) indices.push_back(visit.index);
+    stream_frames(job.shoot, pass, indices, work);
+  }
+  rollout.fill_unseen();
+  return rollout;
+}
+
+}  // namespace milkink
