@@ -29,10 +29,11 @@ std::optional<dvec3> towards_highlight(const RigFit& fit, const Profile& layer, 
 /// Under a lamp at azimuth a, the shading across the centre line has the slope tan a.
 double azimuth_from_shading(const Lighting& lighting) {
   constexpr double kAngle = 0.3;
-  std::vector<double> slopes;
-  for (int i = 1; i < 10; ++i)
-    slopes.push_back((lighting.shading_at(kAngle, i / 10.0) - lighting.shading_at(-kAngle, i / 10.0)) /
-                     (2 * std::sin(kAngle)));
+  std::vector<double> slopes(lighting.shading.height);
+  for (int y = 0; y < lighting.shading.height; ++y) {
+    const double v = (y + 0.5) / lighting.shading.height;
+    slopes[y] = (lighting.shading_at(kAngle, v) - lighting.shading_at(-kAngle, v)) / (2 * std::sin(kAngle));
+  }
   return std::atan(median(slopes));
 }
 
