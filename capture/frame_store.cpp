@@ -53,7 +53,7 @@ Error disk_error(const fs::path& path) {
 /// Gives a file that is already on the disk a new name, durably.
 void move_file(const fs::path& from, const fs::path& to) {
   std::error_code error;
-  fs::create_directories(to.parent_path(), error);
+  if (fs::create_directories(to.parent_path(), error)) flush_to_disk(to.parent_path().parent_path());
   if (fs::exists(to)) throw Error("{}: is in the way of a new picture. Move it elsewhere.", to);
   if (std::rename(from.c_str(), to.c_str()) != 0) throw disk_error(to);
   flush_to_disk(to.parent_path());

@@ -109,7 +109,7 @@ std::optional<double> ask_number(Studio& studio, const std::string& question, do
 
 int choose_frames(Studio& studio, const Survey& survey) {
   const auto settled = settled_frames(studio.store.journal(), studio.pass, studio.options);
-  if (!survey.outline.measured) return settled.value_or(kUsualFrames);
+  if (!survey.outline.measured()) return settled.value_or(kUsualFrames);
   const int own_width = static_cast<int>(kTurn * survey.outline.radius * survey.first.info.size.x);
   const auto width = studio.options.width;
   if (width > own_width * 1.2) {

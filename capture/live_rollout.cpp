@@ -18,9 +18,10 @@ void paste_strip(Image& rollout, const Image& frame, const Outline& outline, dou
   const int first = static_cast<int>(std::floor((-table_deg - step_deg / 2) * columns_per_deg));
   const int last = static_cast<int>(std::floor((-table_deg + step_deg / 2) * columns_per_deg));
   for (int column = first; column <= last; ++column) {
-    const double x = outline.axis + outline.radius * std::sin(radians((column + 0.5) / columns_per_deg + table_deg));
+    const double across = std::sin(radians((column + 0.5) / columns_per_deg + table_deg));
     for (int row = 0; row < rollout.height; ++row) {
       const double y = glm::mix(outline.top, outline.bottom, (row + 0.5) / rollout.height);
+      const double x = outline.axis + outline.radius_at(y) * across;
       rollout(wrap(column, rollout.width), row) = sample(frame, vec2(x * frame.width, y * frame.height));
     }
   }

@@ -5,7 +5,7 @@
 
 namespace milkink::capture {
 
-/// A rough rollout that grows as frames arrive, for the operator to watch. It treats the vessel as a cylinder.
+/// A rough rollout that grows as frames arrive, for the operator to watch. It knows nothing of refraction.
 class LiveRollout {
  public:
   /// With `resume`, it goes on from what `file` shows.

@@ -20,9 +20,10 @@ cv::Mat blurred(const cv::Mat& picture, double sigma) {
   return soft;
 }
 
-/// The picture with its flicker and its noise taken out.
+/// The picture with its flicker and its noise taken out, and with highlights no brighter than white.
 cv::Mat steadied(const Image& picture) {
-  return blurred(as_mat(picture), 1) / std::max(cv::mean(grey_of(as_mat(picture)))[0], 1e-6);
+  const cv::Mat clipped = cv::min(as_mat(picture), 1.0);
+  return blurred(clipped, 1) / std::max(cv::mean(grey_of(clipped))[0], 1e-6);
 }
 
 template <class Values>
@@ -40,6 +41,17 @@ cv::Rect region(ivec2 size, const Outline& outline, double radii) {
   return wanted & cv::Rect(0, 0, size.x, size.y);
 }
 
+/// Calls `visit(x, y, radii from the axis)` for the pixels about the vessel.
+template <class Visit>
+void for_each_pixel(ivec2 size, const Outline& outline, const Visit& visit) {
+  const cv::Rect vessel = region(size, outline, 1);
+  for (int y = vessel.y; y < vessel.y + vessel.height; ++y) {
+    const double radius = outline.radius_at((y + 0.5) / size.y);
+    for (int x = vessel.x; x < vessel.x + vessel.width; ++x)
+      visit(x, y, std::abs((x + 0.5) / size.x - outline.axis) / radius);
+  }
+}
+
 cv::Mat middle_of(const Image& picture, const Outline& outline) {
   return as_mat(picture)(region(picture.size(), outline, 0.6));
 }
@@ -55,34 +67,59 @@ cv::Mat1f gradient_size(const cv::Mat1f& grey, double sigma) {
 
 }  // namespace
 
+double Outline::radius_at(double y) const {
+  if (!measured()) return radius;
+  const auto bands = static_cast<double>(radii.size());
+  const double at = std::clamp((y - top) / (bottom - top) * bands - 0.5, 0.0, bands - 1);
+  return glm::mix(radii[static_cast<size_t>(at)], radii[static_cast<size_t>(std::ceil(at))], glm::fract(at));
+}
+
 Outline find_outline(const Image& a, const Image& b) {
   if (a.size() != b.size()) return {};
-  const cv::Mat1f change = grey_of(cv::abs(steadied(a) - steadied(b)));
-  const double threshold = std::max({4 * quantile(change, 0.25), 0.15 * quantile(change, 0.995), 0.03});
-  std::vector<float> xs, ys;
-  for (int y = 0; y < a.height; ++y) {
-    for (int x = 0; x < a.width; ++x) {
-      if (change(y, x) < threshold) continue;
-      xs.push_back((static_cast<float>(x) + 0.5F) / static_cast<float>(a.width));
-      ys.push_back((static_cast<float>(y) + 0.5F) / static_cast<float>(a.height));
-    }
+  // By ratios, so that the side in shadow counts too.
+  const cv::Mat one = steadied(a), other = steadied(b);
+  const cv::Mat1f change = grey_of(cv::abs(one - other)) / (grey_of(one + other) / 2 + 0.03);
+  const double threshold = std::max(4 * quantile(change, 0.25), 0.06);
+  std::vector<cv::Point> changed;
+  cv::findNonZero(change > threshold, changed);
+  if (changed.size() < std::max<size_t>(a.pixels.size() / 100, 8)) return {};
+
+  constexpr int kBands = 16;
+  const int top = changed[changed.size() / 200].y, bottom = changed[changed.size() - 1 - changed.size() / 200].y + 1;
+  std::vector<std::vector<float>> bands(std::min(kBands, bottom - top));
+  for (const cv::Point& pixel : changed) {
+    if (pixel.y < top || pixel.y >= bottom) continue;
+    bands[(pixel.y - top) * bands.size() / (bottom - top)].push_back((static_cast<float>(pixel.x) + 0.5F) /
+                                                                     static_cast<float>(a.width));
   }
-  if (xs.size() < std::max<size_t>(a.pixels.size() / 100, 8)) return {};
-  const double left = quantile(xs, 0.005), right = quantile(xs, 0.995);
-  if (right - left < 0.02) return {};
-  return {(left + right) / 2, (right - left) / 2, quantile(ys, 0.01), quantile(ys, 0.99), true};
+  std::erase_if(bands, [](const std::vector<float>& xs) { return xs.empty(); });
+  std::vector<float> middles;
+  Outline outline{.top = static_cast<double>(top) / a.height, .bottom = static_cast<double>(bottom) / a.height};
+  for (const std::vector<float>& xs : bands) {
+    const double left = quantile(xs, 0.005), right = quantile(xs, 0.995);
+    middles.push_back(static_cast<float>((left + right) / 2));
+    outline.radii.push_back(std::max((right - left) / 2, 0.01));
+  }
+  outline.axis = quantile(middles, 0.5);
+  outline.radius = quantile(outline.radii, 0.8);  // the widest bands may be the turntable's
+  return outline;
 }
 
 std::optional<bool> moves_right(const Image& before, const Image& after, const Outline& outline) {
-  if (!outline.measured || before.size() != after.size()) return {};
+  if (!outline.measured() || before.size() != after.size()) return {};
   // A pattern that moves right changes by minus its slope (Lucas and Kanade, 1981).
-  const cv::Rect middle = region(before.size(), outline, 0.6);
   const cv::Mat a = blurred(steadied(before), 2), b = blurred(steadied(after), 2);
   cv::Mat slope;
   cv::Sobel(a + b, slope, CV_32F, 1, 0);
-  const cv::Mat change = b(middle) - a(middle);
-  const double correlation = -slope(middle).dot(change) / (cv::norm(slope(middle)) * cv::norm(change) + 1e-12);
-  return std::abs(correlation) > 0.4 ? std::optional(correlation > 0) : std::nullopt;
+  const cv::Mat1f votes = grey_of(slope.mul(a - b));
+  double net = 0, all = 1e-12;
+  // The silhouette and the shading near it move with the vessel's wobble, which can go either way.
+  for_each_pixel(before.size(), outline, [&](int x, int y, double radii) {
+    if (radii > 0.6) return;
+    net += votes(y, x);
+    all += std::abs(votes(y, x));
+  });
+  return std::abs(net) > 0.5 * all ? std::optional(net > 0) : std::nullopt;
 }
 
 double clipped_share(const Image& picture, const Outline& outline) {
@@ -126,14 +163,11 @@ double highlight_clearance(const std::vector<Image>& pictures, const Outline& ou
   const int widest = 2 * static_cast<int>(0.2 * outline.radius * size.x) + 3;
   cv::morphologyEx(steady, spots, cv::MORPH_TOPHAT, cv::Mat::ones(1, widest, CV_8U));
   const double level = bright_level(pictures.front(), outline);
-  const cv::Rect vessel = region(size, outline, 1);
   double clearance = 1;
-  for (int y = vessel.y; y < vessel.y + vessel.height; ++y) {
-    for (int x = vessel.x; x < vessel.x + vessel.width; ++x) {
-      if (spots(y, x) < 0.25 * level || steady(y, x) < std::min(1.25 * level, 0.95)) continue;
-      clearance = std::min(clearance, std::abs((x + 0.5) / size.x - outline.axis) / outline.radius);
-    }
-  }
+  for_each_pixel(size, outline, [&](int x, int y, double radii) {
+    if (spots(y, x) > 0.25 * level && steady(y, x) > std::min(1.25 * level, 0.95))
+      clearance = std::min(clearance, radii);
+  });
   return clearance;
 }
 

@@ -11,7 +11,10 @@ namespace milkink::capture {
 /// Roughly where the vessel is, as fractions of the picture's width and height.
 struct Outline {
   double axis = 0.5, radius = 0.25, top = 0.1, bottom = 0.9;
-  bool measured = false;  // or else it is the middle of the picture
+  std::vector<double> radii;  // of equal bands from top to bottom; none if this is only the middle of the picture
+
+  bool measured() const { return !radii.empty(); }
+  double radius_at(double y) const;
 };
 
 /// What differs between two pictures that were taken some degrees apart.

@@ -14,6 +14,9 @@ void Stage::connect(bool attended) {
     if (!attended) throw Error("{} Run the command without --yes, to be asked to put it back.", problem);
     ask(fmt::format("{} Put each arm back at its home_deg, then press Enter.", problem));
   }
+  if (attended && rig_.axes.size() > 1 && !journal_.journal().stance && !rig_.home && !status_.absolute) {
+    ask("The arms have no homing, so see that each stands at its home_deg. Then press Enter.");
+  }
   for (const auto& [axis, limits] : rig_.axes) {
     const auto recorded_deg = axis == Axis::kLamp ? stance.lamp_deg : stance.camera_deg;
     const double stands_deg = rig_.home || arms_lost ? limits.home_deg : recorded_deg.value_or(limits.home_deg);

@@ -46,12 +46,13 @@ void Studio::check_in_step() {
            same_setting(*seen.info.exposure_s, *status_.exposure_s * std::exp2(*status_.other_stops));
   };
   const Inspected first = take_check(*status_.other_stops, true);
-  if (!first.info.exposure_s || marked(first)) return;
-  constexpr int kMostBehind = 3;
-  for (int behind = 1; behind <= kMostBehind; ++behind) {
+  if (!first.info.exposure_s) return;
+  // Even a marked picture proves nothing alone: it may be the old one, from an earlier check.
+  const int most_behind = marked(first) ? 1 : 3;
+  for (int behind = 1; behind <= most_behind; ++behind) {
     if (!marked(take_check(0, false))) continue;
     throw CameraFault(
-        "{} hands over each picture late, because an old one is stuck in its memory. Switch it off and on.",
+        "{} hands over each picture late, as an old one is stuck in its memory. Switch it off and on if this goes on.",
         status_.name);
   }
 }

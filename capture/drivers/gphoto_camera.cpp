@@ -42,6 +42,7 @@ class GphotoCamera : public Camera {
     files_.clear();
     downloading_ = false;
     drop_strays(std::exchange(shot_open_, false) ? quiet_s() : 0);
+    empty_nikon_memory();
     CameraStatus status = session_->lock_settings(settings);
     files_a_shot_ = 0;
     shutter_ = session_->get("shutterspeed");
@@ -102,6 +103,10 @@ class GphotoCamera : public Camera {
   void expect_quiet() override {
     drain();
     if (!files_.empty()) throw stray();
+    // On some cameras, listening for events sends them nothing, and they fall asleep.
+    if (!keep_awake_.passed()) return;
+    if (!session_->get("batterylevel")) session_->get("shutterspeed");
+    keep_awake_ = Deadline(rig_.timeout_s / 2);
   }
 
   /// A refused delete also answers OK. It does no harm until the card is full, because we never go by names or
@@ -136,6 +141,7 @@ class GphotoCamera : public Camera {
   /// Returns the time at which the camera was asked, on the try that it accepted.
   double trigger(double exposure_s) {
     for (const Deadline deadline(rig_.timeout_s / 2);; pause_for(0.02)) {
+      keep_awake_ = Deadline(rig_.timeout_s / 2);
       expect_quiet();
       shot_open_ = true;
       const double asked_s = process_age_s();
@@ -183,6 +189,18 @@ class GphotoCamera : public Camera {
     }
   }
 
+  /// A picture whose event was lost stays at the head of a Nikon's memory, and would be handed over as the next shot.
+  /// GetObjectInfo says whether there is one, and GetObject takes it out.
+  void empty_nikon_memory() {
+    const auto maker = session_->get("manufacturer");
+    if (!maker || !lower_case(maker->value).starts_with("nikon")) return;
+    const auto works = [&](const char* operation) {
+      return session_->request({"set", "opcode", operation})[0] == "ok";
+    };
+    constexpr int kMostHeld = 100;
+    for (int held = 0; held < kMostHeld && works("0x1008,0xffff0001") && works("0x1009,0xffff0001");) ++held;
+  }
+
   Picture fetch(const CameraFile& file) {
     Message reply = session_->call({"fetch", file.folder, file.name}, "sending a picture");
     if (reply[1].empty() || (reply[0] != "0" && reply[0] != std::to_string(reply[1].size()))) {
@@ -203,6 +221,7 @@ class GphotoCamera : public Camera {
   bool shot_open_ = false;         // the camera may still have a picture to give
   size_t files_a_shot_ = 0;        // learnt from each connection's first shot
   double usual_delay_s_ = 0;       // from the end of an exposure to its first file
+  Deadline keep_awake_{0};
   int patience_ = 1;
   size_t released_ = 0;  // since the last stray
 };

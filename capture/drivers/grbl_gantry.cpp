@@ -191,6 +191,7 @@ class GrblGantry : public Gantry {
     std::vector<std::string> lines;
     Deadline deadline(rig_.timeout_s + extra_s), poll(kPollS);
     for (std::vector<double> seen = machine_; !deadline.passed() && lines.size() < kMostLines;) {
+      if (interrupted() && line == "$H") port_->write(kSoftReset);  // homing ignores a hold
       if (interrupted()) halt();
       if (poll.passed()) {
         port_->write("?");

@@ -1,0 +1,2 @@
+milkink_tests(capture milkink_fakes milkink_datasets)
+add_dependencies(capture_tests milkink)

@@ -1,0 +1,136 @@
+// The journal, the rig file, the ramp and the measures, with no device.
+
+#include <gmock/gmock.h>
+
+#include <fstream>
+
+#include "capture/drivers/ramp.h"
+#include "capture/measures.h"
+#include "capture/plan.h"
+#include "core/base/files.h"
+#include "core/base/random.h"
+#include "datasets/simulated_rig.h"
+#include "tests/support/harness.h"
+
+namespace milkink::capture {
+namespace {
+
+using testing::HasSubstr;
+
+TEST(Journal, ACrashAtAnyByteLosesOnlyTheRecordInHand) {
+  const Scratch shoot;
+  {
+    JournalWriter writer(shoot.path());
+    writer.begin_pass("milk", {.frames = 4, .settings = {{"iso", "\"1\n00"}}});
+    for (int i = 0; i < 2; ++i) writer.add_frame("milk", {i, 90.0 * i, {{.path = "a.jpg", .exposure_s = 0.5}}});
+  }
+  const std::string whole = read_file(shoot / "journal.jsonl", 1);
+  for (size_t length = 0; length <= whole.size(); length += 7) {
+    std::ofstream(shoot / "journal.jsonl") << whole.substr(0, length);
+    JournalWriter(shoot.path()).begin_pass("ink", {.frames = 8});
+    const long lines = std::count(whole.begin(), whole.begin() + static_cast<long>(length), '\n');
+    ASSERT_EQ(std::ssize(read_journal_frames(shoot.path(), "milk")), std::max(lines - 2, 0L));
+    ASSERT_EQ(read_journal(shoot.path()).passes["ink"].plan.frames, 8);
+  }
+}
+
+TEST(Journal, NamesTheLineThatItCannotRead) {
+  const Scratch shoot;
+  const auto problem = [&](const std::string& text) {
+    write_file(shoot / "journal.jsonl", text + "\n");
+    return error_of([&] { read_journal(shoot.path()); });
+  };
+  EXPECT_THAT(problem(R"({"record":"journal","format":2})"), HasSubstr("newer milkink"));
+  EXPECT_THAT(problem("\n" + std::string(100000, '[')), HasSubstr("journal.jsonl:2"));
+  EXPECT_THAT(problem(R"({"record":"frame","pass":"milk","index":0,"table_deg":0,"files":[{"name":"../x.jpg"}]})"),
+              HasSubstr("outside"));
+}
+
+TEST(RigFile, EverySampleReadsAndPlans) {
+  int samples = 0;
+  for (const auto& entry : fs::directory_iterator(source_dir() / "datasets/rigs")) {
+    EXPECT_EQ(plan_capture({}, read_rig(entry.path()), {}).size(), 2) << entry.path();
+    ++samples;
+  }
+  EXPECT_GE(samples, 4);
+}
+
+TEST(RigFile, NamesWhatIsWrong) {
+  const Scratch scratch;
+  const auto problem = [&](const std::string& camera, const std::string& gantry) {
+    write_file(scratch / "rig.toml",
+               "[camera]\ndriver = 'gphoto2'\n" + camera + "\n[gantry]\ndriver = 'grbl'\n" + gantry);
+    return error_of([&] { read_rig(scratch / "rig.toml"); });
+  };
+  EXPECT_EQ(problem("", "port = 'p'\naxes = {table = 'A'}"), "");
+  EXPECT_THAT(problem("", ""), HasSubstr("gantry.port"));
+  EXPECT_THAT(problem("brackets = [1, 2]", "port = 'p'"), HasSubstr("rig.toml:3: camera.brackets"));
+  EXPECT_THAT(problem("", "port = 'p'\nsetle_s = 1"), HasSubstr("Did you mean settle_s"));
+  EXPECT_THAT(problem("", "port = 'p'\naxes.lamp = {letter = 'Y'}"), HasSubstr("min_deg"));
+  EXPECT_THAT(problem("", "port = 'p'\naxes.lamp = {letter = 'X', min_deg = 0, max_deg = 9}"),
+              HasSubstr("another axis"));
+}
+
+TEST(Ramp, TakesTheTrapezoidsTimeAndNeverTurnsBack) {
+  Random random(1);
+  for (int trial = 0; trial < 500; ++trial) {
+    const AxisRig axis{.speed_deg_s = random.uniform(1, 60), .accel_deg_s2 = random.uniform(1, 200)};
+    const double from_deg = random.uniform(-360, 360), by_deg = std::pow(random.uniform(-7, 7), 3);
+    double at_deg = from_deg, seconds = 0;
+    for (const RampPiece& piece : ramp_pieces(axis, from_deg, from_deg + by_deg)) {
+      ASSERT_GT((piece.to_deg - at_deg) * by_deg, 0);
+      ASSERT_LE(piece.speed_deg_s, axis.speed_deg_s);
+      seconds += std::abs(piece.to_deg - at_deg) / piece.speed_deg_s;
+      at_deg = piece.to_deg;
+    }
+    ASSERT_EQ(at_deg, from_deg + by_deg);
+    ASSERT_NEAR(seconds, move_time_s(axis, by_deg), 1e-5);
+  }
+}
+
+TEST(Measures, BlurOfAnEdgeIsItsSigma) {
+  for (const double sigma : {1.0, 2.5, 5.0}) {
+    Image edge(200, 100);
+    Random random(2);
+    for (int i = 0; i < 200 * 100; ++i) {
+      edge.pixels[i] = vec3(0.4 + 0.3 * std::erf((i % 200 - 100) / (sigma * std::sqrt(2))) + 0.003 * random.normal());
+    }
+    EXPECT_NEAR(*blur_px(edge, {}), sigma, 0.15 * sigma + 0.3);
+  }
+  EXPECT_FALSE(blur_px(Image(200, 100, vec3(0.5)), {}));
+}
+
+TEST(Measures, ReadTheSimulatedRig) {
+  for (const uint64_t seed : {1, 3}) {
+    const Simulator simulator({.vessel = {.seed = seed, .map_width = 512}, .size_px = {256, 384}, .seed = seed});
+    const auto survey = [&](double lamp_deg) {
+      std::vector<Image> pictures;
+      for (const double table_deg : {0.0, 1.5, 12.0}) {
+        pictures.push_back(
+            simulator.photograph({.table_deg = table_deg, .lamp_azimuth_deg = lamp_deg, .serial = pictures.size()}));
+      }
+      return pictures;
+    };
+    const std::vector<Image> aside = survey(50);
+    const Outline outline = find_outline(aside[0], aside[2]);
+    EXPECT_NEAR(outline.axis, 0.5, 0.05) << seed;
+    EXPECT_EQ(moves_right(aside[0], aside[1], outline), true) << seed;
+    EXPECT_EQ(moves_right(aside[1], aside[0], outline), false) << seed;
+    EXPECT_GT(highlight_clearance(aside, outline), 0.17) << seed;
+    EXPECT_LT(highlight_clearance(survey(5), outline), 0.17) << seed;
+    EXPECT_GT(darkening(aside[0], simulator.photograph({.liquid = Liquid::kInk, .lamp_azimuth_deg = 50}), outline),
+              0.05);
+  }
+}
+
+TEST(SimulatedRig, ShootsBothPassesThroughTheRunner) {
+  const Scratch shoot;
+  shoot_simulator(Simulator({.vessel = {.map_width = 128}, .size_px = {64, 96}}), shoot.path(), 6);
+  const auto frames = read_journal_frames(shoot.path(), "ink");
+  ASSERT_EQ(frames.size(), 6);
+  EXPECT_EQ(frames[5].table_deg, 300);
+  EXPECT_EQ(read_shoot_settings(shoot.path()).turntable.step_deg, 60);
+}
+
+}  // namespace
+}  // namespace milkink::capture
