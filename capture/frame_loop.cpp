@@ -28,7 +28,6 @@ class FrameLoop {
   void run() {
     bool after_fault = false;
     studio_.with_camera([&] { shoot(std::exchange(after_fault, true)); });
-    rollout_.save();
   }
 
  private:

@@ -1,6 +1,7 @@
 #include "capture/live_rollout.h"
 
 #include "core/base/process.h"
+#include "core/base/progress.h"
 #include "core/image/read.h"
 #include "core/image/resize.h"
 #include "core/image/write.h"
@@ -33,6 +34,14 @@ LiveRollout::LiveRollout(fs::path file, double step_deg, bool resume)
     : file_(std::move(file)),
       step_deg_(step_deg),
       rollout_(resume && fs::exists(file_) ? resize(read_image(file_), kSize) : Image(kSize.x, kSize.y)) {}
+
+LiveRollout::~LiveRollout() {
+  try {
+    save();
+  } catch (const std::exception& error) {
+    note(error.what());  // no frame depends on it
+  }
+}
 
 void LiveRollout::add(Image thumbnail, double table_deg) {
   waiting_.emplace_back(std::move(thumbnail), table_deg);

@@ -10,12 +10,14 @@ class LiveRollout {
  public:
   /// With `resume`, it goes on from what `file` shows.
   LiveRollout(fs::path file, double step_deg, bool resume);
+  /// Saves what it has, however the shooting ended.
+  ~LiveRollout();
 
   /// Writes the file, if the last time was a while ago.
   void add(Image thumbnail, double table_deg);
-  void save();
 
  private:
+  void save();
   void paste_waiting();
 
   fs::path file_;

@@ -31,18 +31,15 @@ std::vector<Command> all_commands() {
 
       calibrate_command(),
 
-      mapbuild_command(),
-      verify_command(),
+      mapbuild_command(),   verify_command(),
 
       preview_command(),
 
-      render_command(),
-      merge_command(),
+      render_command(),     merge_command(),
 
       export_command(),
 
-      completion_command(),
-      manual_command(),
+      completion_command(), manual_command(),
   };
 }
 
