@@ -21,7 +21,7 @@ for name in clear sheet still_life trio; do
   reference=../shared/data/caustics/reference_$name.exr
   if [[ $name == still_life || $name == trio ]]; then
     reference=$work/reference.exr
-    build/milkink render "$scene" -o "$reference" --passes 96 --seed 1 >/dev/null
+    build/milkink render "$scene" -o "$reference" --passes 64 --seed 1 >/dev/null
   elif [[ ! -e $reference ]]; then
     echo "$name: skipped, as $reference is absent"
     continue
@@ -31,7 +31,7 @@ for name in clear sheet still_life trio; do
     pov_s=$(cpu_seconds povray -D +WT1 +W480 +H360 +FE +A0.1 +AM2 +R2 Declare=Photons=$photons Declare=Gather=60 \
       "+I$work/scene.pov" "+O$work/pov.exr")
     pov_error=$("$peer" score "$work/pov.exr" "$reference")
-    for budget in 0.5 0.6 0.75 0.9 1.1 1.4 1.8 2.3 2.9 4 6 9; do
+    for budget in 0.3 0.4 0.5 0.6 0.7 0.85 1 1.2 1.4 1.7 2 2.4 2.9 4 6 9; do
       our_s=$(cpu_seconds build/milkink render "$scene" -o "$work/ours.exr" --threads 1 --time $budget)
       our_error=$("$peer" score "$work/ours.exr" "$reference")
       if at_most "$our_error" "$pov_error"; then break; fi

@@ -18,12 +18,17 @@ std::string pov(vec3 v) { return fmt::format("<{},{},{}>", v.x, v.y, v.z); }
 
 /// Smooth triangles, which POV-Ray traces faster than its own lathe. Rings are closest where the profile bends most.
 Mesh revolved(const Profile& profile) {
+  // A ring is added once the normals between two would stray from the straight blend of theirs.
+  const std::vector<double>& all = profile.arcs_mm();
   std::vector<double> arcs = {0};
-  for (const double arc_mm : profile.arcs_mm()) {
-    const bool bent = glm::dot(profile.normal_at(arc_mm), profile.normal_at(arcs.back())) < std::cos(0.06);
-    if (bent || arc_mm - arcs.back() > profile.length_mm() / 200 || arc_mm == profile.length_mm())
-      arcs.push_back(arc_mm);
+  for (size_t i = 1; i + 1 < all.size(); ++i) {
+    const double from = arcs.back(), to = all[i + 1];
+    const dvec2 blend = glm::normalize(profile.normal_at(from) + profile.normal_at(to));
+    const bool strays = glm::distance(blend, profile.normal_at((from + to) / 2)) > 5e-4;
+    const bool bent = glm::dot(profile.normal_at(from), profile.normal_at(to)) < std::cos(0.06);
+    if (strays || bent || to - from > profile.length_mm() / 200) arcs.push_back(all[i]);
   }
+  arcs.push_back(all.back());
   Mesh mesh;
   for (const double arc_mm : arcs) {
     for (int i = 0; i <= kAround; ++i) {

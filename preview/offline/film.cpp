@@ -54,11 +54,11 @@ void Film::sketch(const LightField& field) {
 
 // Error falls fastest when paths go by the deviation over the root of their cost. A tile also heeds its neighbours,
 // which may have seen a rare path that it has not.
-void Film::share_out() {
+void Film::share_out(bool everywhere) {
   Plane need(tiles_.width, tiles_.height), share = need;
   for (size_t i = 0; i < need.pixels.size(); ++i) {
     const Tile& tile = tiles_.pixels[i];
-    need.pixels[i] = tile.paths > 1 ? std::sqrt(tile.error / (tile.steps + 1)) : 0;
+    need.pixels[i] = std::sqrt(tile.error / (tile.steps + 1));
   }
   double sum = 0;
   for (int y = 0; y < need.height; ++y) {
@@ -71,9 +71,8 @@ void Film::share_out() {
   const auto per_mean = static_cast<float>(static_cast<double>(need.pixels.size()) / sum);
   for (size_t i = 0; i < need.pixels.size(); ++i) {
     Tile& tile = tiles_.pixels[i];
-    tile.owed +=
-        kPathsPerPixel *
-        (tile.paths == 0 ? 1 : std::min(kLeastShare + (1 - kLeastShare) * share.pixels[i] * per_mean, kMostShare));
+    tile.owed += std::min(kLeastShare + (1 - kLeastShare) * share.pixels[i] * per_mean, kMostShare);
+    if (everywhere) tile.owed = std::max(tile.owed, 1.0F);
   }
 }
 
@@ -96,7 +95,8 @@ void Film::expose_tile(const LightField& field, ivec2 at, int count, float weigh
         vec3& mean = picture_(x, y);
         const vec3 off = seen.total() - mean;
         mean = glm::mix(mean, seen.total(), share);
-        if (tile.paths > 0) tile.error += std::min(glm::dot(off, off) / (glm::dot(mean, mean) + dark_), 100.0F);
+        // A first path is set against the sketch, which shows up edges.
+        tile.error += std::min(glm::dot(off, off) / (glm::dot(mean, mean) + dark_), 100.0F);
         tile.steps += static_cast<float>(seen.steps);
         if (direct_.empty()) continue;
         direct_(x, y) = glm::mix(direct_(x, y), seen.direct, share);
@@ -107,7 +107,8 @@ void Film::expose_tile(const LightField& field, ivec2 at, int count, float weigh
 }
 
 long Film::expose(const LightField& field, float weight, const std::function<bool()>& stop) {
-  share_out();
+  share_out(weight != weight_);
+  weight_ = weight;
   std::atomic<long> traced = 0;
   parallel_for(tiles_.height, [&](int row) {
     if (stop()) return;

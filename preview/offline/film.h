@@ -14,15 +14,14 @@ class Film {
 
   /// One path for each few pixels, so that there is a picture whenever the work stops.
   void sketch(const LightField& field);
-  /// kPathsPerPixel on average, which count as much as `weight` against others. Rows that start after `stop` turns
-  /// true are left out. Returns the number of paths.
+  /// One path a pixel on average, which count as much as `weight` against others. A new weight stands for better
+  /// light, and every pixel gets to see it. Rows that start after `stop` turns true are left out. Returns the number
+  /// of paths.
   long expose(const LightField& field, float weight, const std::function<bool()>& stop);
 
   const Image& picture() const { return picture_; }
   const Image& direct() const { return direct_; }
   const Image& caustic() const { return caustic_; }
-
-  static constexpr int kPathsPerPixel = 2;
 
  private:
   /// A few pixels that get the same number of paths.
@@ -33,7 +32,7 @@ class Film {
     float error = 0, steps = 0;
   };
 
-  void share_out();
+  void share_out(bool everywhere);
   CameraPath start_path(ivec2 pixel, int sample) const;
   void expose_tile(const LightField& field, ivec2 at, int count, float weight, std::vector<CameraPath>& paths);
 
@@ -43,6 +42,7 @@ class Film {
   Grid<Tile> tiles_;
   /// Errors are taken relative to a pixel's brightness, but to no less than this (squared).
   float dark_ = 1;
+  float weight_ = 0;
 };
 
 }  // namespace milkink

@@ -21,6 +21,8 @@ constexpr double kGrowth = 4, kFirstStageS = 0.6;
 /// Work between looks at the clock, for each thread.
 constexpr long kPhotonsAtOnce = 32768, kPathsAtOnce = 16384;
 constexpr long kPhotonsPerPath = 4;
+/// In a pass.
+constexpr int kPathsPerPixel = 2;
 
 long photons_per_pass(const View& view) { return std::max(2L * view.size.x * view.size.y, 32768L); }
 
@@ -100,7 +102,9 @@ class Renderer {
   void expose(double end, double share_of_passes, double weight) {
     while (!over() && (passes_ == 0 || (time_share() < end && passes_ < passes_wanted(share_of_passes)))) {
       field_.renew_cloud(per_pass_ / 2);
-      camera_paths_ += film_.expose(field_, static_cast<float>(weight), [this] { return over(); });
+      for (int round = 0; round < kPathsPerPixel && !over(); ++round) {
+        camera_paths_ += film_.expose(field_, static_cast<float>(weight), [this] { return over(); });
+      }
       ++passes_;
       report();
     }
