@@ -5,6 +5,7 @@
 #include "cli/command.h"
 #include "core/base/progress.h"
 #include "core/base/text.h"
+#include "core/formats/frame_files.h"
 #include "core/formats/material.h"
 
 namespace milkink {
@@ -22,13 +23,8 @@ std::vector<fs::path> list_materials(const std::vector<fs::path>& named) {
   std::vector<fs::path> materials;
   for (const fs::path& path : named) {
     std::vector<fs::path> inside;
-    if (fs::is_directory(path) && !is_material(path)) {
-      for (const auto& entry : fs::directory_iterator(path)) {
-        if (is_material(entry)) inside.push_back(entry);
-      }
-    }
-    std::sort(inside.begin(), inside.end(),
-              [](const fs::path& a, const fs::path& b) { return natural_less(a.native(), b.native()); });
+    if (fs::is_directory(path) && !is_material(path)) inside = list_folders(path);
+    std::erase_if(inside, [](const fs::path& folder) { return !is_material(folder); });
     if (inside.empty()) inside = {path};
     materials.insert(materials.end(), inside.begin(), inside.end());
   }

@@ -2,6 +2,7 @@
 
 #include <opencv2/imgproc.hpp>
 
+#include "core/base/statistics.h"
 #include "core/image/colour.h"
 #include "core/image/read.h"
 #include "core/image/resize.h"
@@ -26,9 +27,7 @@ cv::Mat for_display(const Image& image, vec3 gain) {
 cv::Mat exposed_for_display(const Image& image) {
   std::vector<float> values;
   for (size_t i = 0; i < image.pixels.size(); i += 7) values.push_back(max_channel(image.pixels[i]));
-  const auto light = values.begin() + std::ssize(values) * 199 / 200;
-  std::nth_element(values.begin(), light, values.end());
-  return for_display(image, vec3(0.9F / std::max(*light, 1e-4F)));
+  return for_display(image, vec3(0.9F / std::max(quantile(values, 0.995), 1e-4F)));
 }
 
 Image at_picture_size(const Image& photograph) {

@@ -26,6 +26,15 @@ std::vector<fs::path> list_entries(const fs::path& folder,
   return paths;
 }
 
+bool is_frame_file(const fs::directory_entry& entry) {
+  // `calibrate` writes NAME.PART.jpg and NAME.PART.exr beside NAME.toml, which may be among the photographs.
+  const fs::path stem = entry.path().stem();
+  const std::array parts = {".lens", ".axis", ".colour", ".flat", ".dark"};
+  const bool of_calibration = std::count(parts.begin(), parts.end(), stem.extension()) > 0 &&
+                              fs::exists(entry.path().parent_path() / fs::path(stem).replace_extension(".toml"));
+  return !entry.is_directory() && is_image_file(entry.path()) && !of_calibration;
+}
+
 /// Of the files of one picture, which to prefer: the one that has lost least.
 int fidelity(const fs::path& file) {
   const std::string extension = extension_of(file);
@@ -86,8 +95,7 @@ void undo_roll_over(std::vector<fs::path>& files) {
 }  // namespace
 
 std::vector<fs::path> list_frame_files(const fs::path& folder) {
-  std::vector<fs::path> files = one_file_each(
-      list_entries(folder, [](const auto& entry) { return !entry.is_directory() && is_image_file(entry.path()); }));
+  std::vector<fs::path> files = one_file_each(list_entries(folder, is_frame_file));
   undo_roll_over(files);
   return files;
 }

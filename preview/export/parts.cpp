@@ -76,7 +76,6 @@ std::vector<Part> parts_of(const Vessel& vessel, bool two_shells) {
   const Shells shells = shells_of(parted);
   if (vessel.material->opaque) return {{Part::kOpaque, revolved(shells.layer, shells)}};
   if (!two_shells) return {{Part::kTexturedWall, revolved(shells.glass, shells)}};
-  // Viewers that blend draw in this order, and hide what comes later from behind.
   return {{Part::kLayer, revolved(shells.layer, shells)}, {Part::kClearWall, revolved(shells.glass, shells)}};
 }
 

@@ -6,6 +6,7 @@
 #include "core/base/files.h"
 #include "core/formats/calibration.h"
 #include "core/image/read.h"
+#include "core/image/write.h"
 #include "tests/support/harness.h"
 
 namespace milkink {
@@ -63,6 +64,15 @@ TEST(Calibrate, LeavesOtherPeoplesFilesAlone) {
   EXPECT_EQ(run_milkink({"calibrate", "target", "-o", scratch / "paper.pdf"}).status, 1);
   EXPECT_EQ(run_milkink({"calibrate", "target", "-o", scratch / "photo.png"}).status, 1);
   for (const char* name : {"shoot.toml", "paper.pdf", "photo.png"}) EXPECT_EQ(read_file(scratch / name, 1), theirs);
+}
+
+TEST(Calibrate, DoesNotTakeItsOwnPicturesForPhotographs) {
+  const Scratch scratch;
+  write_image(scratch / "white.flat.png", Image(64, 48, vec3(0.5F)));
+  for (int run = 0; run < 2; ++run) {
+    const Outcome outcome = run_milkink({"calibrate", "flat", scratch.path(), "-o", scratch / "c.toml"});
+    EXPECT_EQ(outcome.status, 0) << outcome.err;
+  }
 }
 
 TEST(CalibrationFile, KeepsEveryNumber) {
