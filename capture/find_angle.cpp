@@ -15,26 +15,31 @@
 namespace milkink::capture {
 namespace {
 
-/// Test pictures are this far apart: less than the blur of a signature, so that one of them is near enough to lock on.
+/// Test pictures are this far apart: less than the blur of a view, so that one of them is near enough to lock on.
 constexpr double kStrideDeg = 2;
 
 /// A small, soft picture, free of flicker and with its highlights tamed.
-cv::Mat signature(const Image& thumbnail) {
+struct View {
+  double table_deg = 0;
+  cv::Mat look;
+  double level = 0;  // the square root of the brightness that was divided out
+};
+
+View view_of(double table_deg, const Image& thumbnail) {
   const Image small = resize(thumbnail, {128, 96});
   cv::Mat root;
   cv::sqrt(cv::max(as_mat(small), 0), root);
   cv::GaussianBlur(root, root, {}, 1.5);
-  return root / std::max(cv::norm(root), 1e-9);
+  const double level = std::max(cv::norm(root), 1e-9);
+  return {table_deg, root / level, level};
 }
 
-struct View {
-  double table_deg = 0;
-  cv::Mat look;
-};
+View view_of(const JournalFrame& frame) { return view_of(frame.table_deg, inspect_frame(frame).thumbnail); }
 
 double distance(const View& a, const View& b) { return cv::norm(a.look, b.look); }
 
-View view_of(const JournalFrame& frame) { return {frame.table_deg, signature(inspect_frame(frame).thumbnail)}; }
+/// Flicker stays under a quarter of the light. Another filling, or a lamp that is off, does not.
+bool same_light(const View& a, const View& b) { return std::abs(2 * std::log(a.level / b.level)) < 0.25; }
 
 class Finder {
  public:
@@ -42,7 +47,7 @@ class Finder {
 
   View look(double table_deg, bool careful = true) {
     studio_.stage.go(Axis::kTable, std::clamp(table_deg, limits_.min_deg, limits_.max_deg));
-    return {studio_.stage.angle_deg(Axis::kTable), signature(studio_.check(careful).thumbnail)};
+    return view_of(studio_.stage.angle_deg(Axis::kTable), studio_.check(careful).thumbnail);
   }
 
   /// Looks twice, to learn how much two pictures of the same thing differ.
@@ -52,7 +57,7 @@ class Finder {
     return view;
   }
 
-  bool alike(const View& a, const View& b) const { return distance(a, b) < 1.5 * noise_; }
+  bool alike(const View& a, const View& b) const { return same_light(a, b) && distance(a, b) < 1.5 * noise_; }
   bool distinct(const View& a, const View& b) const { return distance(a, b) > 3 * noise_; }
 
   /// What must be added to the table's angle, if `frame` is seen within a degree or two of `near_deg`.
@@ -70,7 +75,8 @@ class Finder {
       if (std::abs(turn_deg) > 2 * kStrideDeg) return {};
       if (std::abs(turn_deg) < kCloseDeg || step + 1 == kMostSteps) {
         const bool same = cv::norm(gap - turn_deg * slope) < 0.25 * distance(before, after) + 1.5 * noise_;
-        return same ? std::optional(frame.table_deg - here.table_deg - turn_deg) : std::nullopt;
+        return same && same_light(frame, here) ? std::optional(frame.table_deg - here.table_deg - turn_deg)
+                                               : std::nullopt;
       }
       here = look(here.table_deg + turn_deg);
     }
@@ -86,7 +92,7 @@ class Finder {
         return distance(a, here) < distance(b, here);
       });
       saw_motion_ |= distinct(here, last);
-      if (distinct(here, last) && distance(best, here) < 0.8 * distance(here, last)) {
+      if (distinct(here, last) && same_light(best, here) && distance(best, here) < 0.8 * distance(here, last)) {
         if (const auto correction_deg = lock_on(best, here.table_deg)) return correction_deg;
       }
       last = here;
@@ -158,7 +164,7 @@ void regain_table(Studio& studio) {
   throw Error(
       "The table's position is lost, and {}. The last finished frame was at {:.2f}°, and frames are {:.4g}° apart.\n"
       "Say where the table stands with --table-at DEG, or shoot the pass again with --pass {} --restart.",
-      finder.saw_motion() ? "no picture matches the frames, so the vessel, lamp or camera may have moved"
+      finder.saw_motion() ? "no picture matches the frames, so the filling, the light or the view may have changed"
                           : "the vessel looks the same from every side",
       last.table_deg, step_deg, studio.pass);
 }

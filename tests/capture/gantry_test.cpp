@@ -112,10 +112,10 @@ TEST(Gantry, ChecksLimitsBeforeAnyMove) {
 }
 
 TEST(Gantry, RampsGentlyWhereTheControllerWouldNot) {
-  FakeRig rig({.move_s = {}});
+  FakeRig rig({.firmware = Firmware::kGrblHal, .move_s = {}});
   const auto gantry = capture::make_grbl_gantry(
       {.port = rig.scratch / "tty", .axes = {{Axis::kTable, {.speed_deg_s = 100, .accel_deg_s2 = 200}}}});
-  gantry->connect();
+  EXPECT_THAT(gantry->connect().concerns, testing::ElementsAre(HasSubstr("$1=255")));
   gantry->move_to(Axis::kTable, 63);
   EXPECT_NEAR(gantry->reading_deg(Axis::kTable), 63, 0.001);
   EXPECT_LT(rig.mechanism.hardest_jolt(), 25);

@@ -4,7 +4,9 @@
 
 #include <fstream>
 
+#include "capture/drivers/drivers.h"
 #include "capture/drivers/ramp.h"
+#include "capture/guide.h"
 #include "capture/measures.h"
 #include "capture/plan.h"
 #include "core/base/files.h"
@@ -121,6 +123,18 @@ TEST(Measures, ReadTheSimulatedRig) {
     EXPECT_GT(darkening(aside[0], simulator.photograph({.liquid = Liquid::kInk, .lamp_azimuth_deg = 50}), outline),
               0.05);
   }
+}
+
+TEST(Guide, RefusesAShootThatWillNotFitOnTheDisk) {
+  const Scratch shoot;
+  const RigFile rig;
+  const CaptureOptions options;
+  const Devices devices{make_folder_camera({}), make_simulated_gantry()};
+  const Studio studio(shoot.path(), rig, devices, options);
+  Inspected sample;
+  sample.bytes = fs::space(shoot.path()).available / 100;
+  EXPECT_EQ(error_of([&] { check_disk_space(studio, sample, 36); }), "");
+  EXPECT_THAT(error_of([&] { check_disk_space(studio, sample, 144); }), HasSubstr("Free some space"));
 }
 
 TEST(SimulatedRig, ShootsBothPassesThroughTheRunner) {

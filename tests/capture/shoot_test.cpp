@@ -85,6 +85,15 @@ TEST(Shoot, ShootsDamagedFramesAgainAndDeletesNoPicture) {
   EXPECT_EQ(std::distance(fs::directory_iterator(rig.shoot() / "set_aside"), {}), 13);
 }
 
+TEST(Shoot, DoesNotGoOnWithTheOtherFilling) {
+  FakeRig rig;
+  ASSERT_DONE(rig.capture(milk_pass(24)));
+  fs::remove(rig.shoot() / "milk/milk_0023.jpg");
+  rig.camera.fill_with_ink();
+  EXPECT_FAILS(rig.capture(milk_pass(24)), "the filling");
+  EXPECT_EQ(rig.files_saved(), 23);
+}
+
 TEST(Shoot, RefusesAFolderOfOtherPictures) {
   FakeRig rig;
   write_file(rig.shoot() / "Milk/IMG_0001.JPG", "somebody's");

@@ -202,8 +202,8 @@ void FakeController::run_grbl(const std::string& line) {
   if (line.empty() || line.starts_with('$')) error_stuck_ = false;
   if (line == "$I") say("[VER:1.1h.20190825:]");
   if (line == "$$") {
-    say(fmt::format("$1=255\r\n$13=0\r\n$100={0:.3f}\r\n$101={0:.3f}\r\n$102={0:.3f}\r\n$120=500.000",
-                    mechanism_.steps_per_deg()));
+    say(fmt::format("$1={1}\r\n$13=0\r\n$100={0:.3f}\r\n$101={0:.3f}\r\n$102={0:.3f}\r\n$120=500.000",
+                    mechanism_.steps_per_deg(), firmware_ == Firmware::kGrblHal ? 25 : 255));
   }
   if (line == "$H") mechanism_.home();
   if (line == "$H" || line == "$X") alarm_ = false;
