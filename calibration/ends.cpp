@@ -22,10 +22,17 @@ struct Ending {
   }
 };
 
+struct Table {
+  double top_mm = -1e9;  // no base is below this
+  double evidence = 0;   // that this is the top itself
+};
+
 class Judge {
  public:
   Judge(const std::vector<cv::Mat3b>& pictures, const Rig& rig, bool lip)
       : pictures_(pictures), rig_(rig), camera_(camera_of(rig.lens, rig.viewpoint)), lip_(lip) {}
+
+  Table table;
 
   /// The best ending has a clear rim that the sides lead up to. The bottom of the liquid is a clear rim too, but the
   /// sides go on past it; so is the table's edge, but they stop short of it.
@@ -33,6 +40,8 @@ class Judge {
     const std::vector<Station> rim = rim_stations(ending.rim, lip_, camera_.eye.y);
     ending.rim_evidence = 0;
     for (const Station& station : rim) ending.rim_evidence += evidence(station) / static_cast<double>(rim.size());
+    // A small circle lies along any edge at all.
+    ending.rim_evidence *= std::min(1.0, 2 * ending.rim.x / ending.anchor.x);
     const double length_mm = ending.rim.y - ending.anchor.y, stride_mm = 0.008 * rig_.wall.outer.height_mm;
     const int count = static_cast<int>(std::abs(length_mm) / stride_mm) + 1;
     double support = 0;
@@ -42,26 +51,50 @@ class Judge {
     }
     ending.merit = ending.rim_evidence + 0.2 * support * std::abs(length_mm) / (count * stride_mm) -
                    0.25 * square(2 * ending.bend() * length_mm);
+    // A base may be raised on a mat, but most stand on the table, and none is under it.
+    const double above_px = (ending.rim.y - table.top_mm) * rig_.viewpoint.px_per_mm();
+    ending.merit += 0.7 * table.evidence * std::exp(-square(above_px / 2)) -
+                    (table.top_mm - ending.rim.y > 2 * stride_mm ? 1.5 : 0);
     return ending;
   }
 
- private:
-  static constexpr double kNeutral = 0.22;
+  /// How clearly a circle shows in front of the vessel, and behind it. A round table's top edge does both.
+  dvec2 arcs_of(dvec2 circle, double vessel_radius_mm) const {
+    constexpr int kPoints = 8;
+    const double hidden = kPi - std::asin(vessel_radius_mm / circle.x);
+    dvec2 sums(0);
+    for (int i = 0; i < kPoints; ++i) {
+      const double side = i % 2 == 0 ? 1 : -1, t = (i + 0.5) / kPoints;
+      sums += dvec2(edge_at({circle, 0, 0, side * t * radians(80.0)}),
+                    edge_at({circle, 0, 0, side * glm::mix(radians(100.0), hidden, t)})) /
+              (1.0 * kPoints);
+      if (i == 2 && sums.x < 0.1) return dvec2(0);
+    }
+    return sums;
+  }
 
-  double evidence(const Station& station) const {
+ private:
+  static constexpr double kNeutral = 0.25;
+
+  double edge_at(const Station& station) const { return evidence(station, 0); }
+
+  double evidence(const Station& station, float outermost = 0.8F) const {
     const auto probe = probe_at(camera_, station, {pictures_[0].cols, pictures_[0].rows});
-    if (!probe) return 0.8 * kNeutral;
+    if (!probe) return station.side != 0 ? 0.7 * kNeutral : 0;
     const dvec2 out = station.side != 0 || (probe->normal.y < 0) == lip_ ? probe->normal : -probe->normal;
     float here = 0, beyond = 0;
     for (size_t pass = 0; pass < pictures_.size(); ++pass) {
-      const auto colour = [&](double px) {
-        return colour_at(pictures_[pass], probe->pixel + rig_.passes[pass].poses[0].shift_px + px * out);
+      const auto colour = [&](double px, double along_px = 0) {
+        return colour_at(pictures_[pass], probe->pixel + rig_.passes[pass].poses[0].shift_px + px * out +
+                                              along_px * dvec2(-out.y, out.x));
       };
-      here = std::max(here, glm::distance(colour(-1), colour(1)));
+      // What changes as much along the edge as across it is grain.
+      const float grain = glm::distance(colour(2, -1), colour(2, 1));
+      here = std::max(here, glm::distance(colour(-1), colour(1)) - grain);
       beyond = std::max(beyond, glm::distance(colour(2), colour(7)));
     }
     // Thick glass shows edges inside its outline that are stronger than it, but only the outline has nothing beyond.
-    return edge_evidence(2 * here) * (1 - 0.8 * edge_evidence(beyond));
+    return edge_evidence(2 * here) * (1 - outermost * edge_evidence(beyond));
   }
 
   const std::vector<cv::Mat3b>& pictures_;
@@ -70,17 +103,50 @@ class Judge {
   bool lip_;
 };
 
+/// Looks for a round table's edge, near the profile's present base and wider than the vessel.
+Table find_table(const Judge& judge, const Rig& rig) {
+  const RadiusCurve& outer = rig.wall.outer;
+  const double highest_mm = 0.2 * outer.height_mm, lowest_mm = -0.13 * outer.height_mm;
+  const double px_mm = 1 / rig.viewpoint.px_per_mm(), widest_mm = 3 * rig.wall.outer.max_radius_mm();
+  const auto count = static_cast<size_t>((highest_mm - lowest_mm) / px_mm) + 3;
+  std::vector<double> fronts(count), wholes(count);
+  parallel_for(static_cast<int>(count), [&](int i) {
+    const double y_mm = highest_mm - i * px_mm;
+    const double vessel_mm =
+        std::max({outer.at(std::max(y_mm, 0.0)).radius_mm, outer.at(0.1 * outer.height_mm).radius_mm, px_mm});
+    for (int k = 0; 1.15 * vessel_mm + 2 * k * px_mm < widest_mm; ++k) {
+      const dvec2 arcs = judge.arcs_of({1.15 * vessel_mm + 2 * k * px_mm, y_mm}, vessel_mm);
+      fronts[i] = std::max(fronts[i], arcs.x);
+      wholes[i] = std::max(wholes[i], std::min(arcs.x, arcs.y));
+    }
+  });
+  const auto best = std::max_element(wholes.begin() + 1, wholes.end() - 1);
+  const auto height_at = [&](long i, double fraction) {
+    return highest_mm - (static_cast<double>(i) + fraction) * px_mm;
+  };
+  if (*best > 0.4) return {height_at(best - wholes.begin(), peak_offset(best[-1], *best, best[1])), *best};
+  // With its far edge lost against the backdrop, the highest near edge may be its top or only its underside.
+  auto front = std::find_if(fronts.begin(), fronts.end(), [](double evidence) { return evidence > 0.5; });
+  if (front == fronts.end()) return {};
+  while (front + 1 != fronts.end() && front[1] > *front) ++front;
+  return {height_at(front - fronts.begin(), 0), 0};
+}
+
 Ending find_end(const std::vector<cv::Mat3b>& pictures, const Rig& rig, bool lip) {
   const RadiusCurve& outer = rig.wall.outer;
   const double px_mm = 1 / rig.viewpoint.px_per_mm(), outwards = lip ? 1 : -1;
   // A clear base shows the table and the backdrop through it, so its outline is the least to be trusted.
   const double doubt_mm = std::max((rig.wall.ior > 1 && !lip ? 0.13 : 0.06) * outer.height_mm, 6 * px_mm);
-  const double anchor_mm = (lip ? outer.height_mm : 0) - outwards * doubt_mm, reach_mm = doubt_mm / 4;
+  Judge judge(pictures, rig, lip);
+  if (!lip) judge.table = find_table(judge, rig);
+  const double anchor_mm =
+                   (lip ? outer.height_mm : std::max(judge.table.top_mm - 0.3 * doubt_mm, 0.0)) - outwards * doubt_mm,
+               reach_mm = doubt_mm / 4;
   const Ending start{
       {outer.at(anchor_mm).radius_mm, anchor_mm},
       {},
       (outer.at(anchor_mm + reach_mm).radius_mm - outer.at(anchor_mm - reach_mm).radius_mm) / (2 * reach_mm)};
-  const Judge judge(pictures, rig, lip);
+
   const auto better = [](const Ending& a, const Ending& b) { return a.merit < b.merit; };
   std::vector<Ending> bests(static_cast<size_t>((0.7 * doubt_mm + 0.13 * outer.height_mm) / px_mm));
   parallel_for(static_cast<int>(bests.size()), [&](int i) {
@@ -103,6 +169,11 @@ Ending find_end(const std::vector<cv::Mat3b>& pictures, const Rig& rig, bool lip
       best = std::max(best, judge.judge(ending), better);
     }
   }
+  if (std::abs(best.rim.y - judge.table.top_mm) < 2 * px_mm)
+    best.rim_evidence = std::max(best.rim_evidence, judge.table.evidence);
+  if (getenv("DBG"))
+    fmt::print(stderr, "end {} y {:.2f} r {:.2f} ev {:.2f} table {:.2f} {:.2f}\n", lip, best.rim.y, best.rim.x,
+               best.rim_evidence, judge.table.top_mm, judge.table.evidence);
   return best;
 }
 
@@ -131,6 +202,10 @@ std::vector<cv::Mat3b> steady_pictures(const Survey& survey, const Rig& rig) {
   return pictures;
 }
 
+double table_evidence(const std::vector<cv::Mat3b>& pictures, const Rig& rig) {
+  return find_table(Judge(pictures, rig, false), rig).evidence;
+}
+
 double find_ends(const std::vector<cv::Mat3b>& pictures, Rig& rig) {
   const Ending base = find_end(pictures, rig, false), lip = find_end(pictures, rig, true);
   std::vector<dvec2> points;
@@ -142,7 +217,7 @@ double find_ends(const std::vector<cv::Mat3b>& pictures, Rig& rig) {
     points.push_back(glm::max(station.point, dvec2(0, y_mm)));
   }
   set_profile(rig, points, base.rim.y, lip.rim.y);
-  return (base.rim_evidence + lip.rim_evidence) / 2;
+  return std::sqrt(base.rim_evidence * lip.rim_evidence);
 }
 
 }  // namespace milkink

@@ -8,6 +8,9 @@ namespace milkink {
 /// Each pass's mean with the vessel's sway taken out: its outline is sharp, and its pattern has averaged away.
 std::vector<cv::Mat3b> steady_pictures(const Survey& survey, const Rig& rig);
 
+/// From 0 to 1: how clearly a round table shows under the vessel, as the rig's camera would see one.
+double table_evidence(const std::vector<cv::Mat3b>& pictures, const Rig& rig);
+
 /// Finds the circles of the lip and the base, and leads the profile into them. The vessel's height sets the scale of
 /// everything, so they matter more than any other edge. Returns how clearly they show, from 0 to 1.
 double find_ends(const std::vector<cv::Mat3b>& pictures, Rig& rig);

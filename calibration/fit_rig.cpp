@@ -127,7 +127,7 @@ class Fitter {
         matches_ = match_frames(survey_, rig_, round == 0 ? 2400 : kFinalTries, radians(45.0), 1 - round);
       if (round == 2 && moves_) matches_ = match_frames(survey_, rig_, kFinalTries, radians(45.0), 0);
       adjust(sight_edges(survey_, rig_, round == 0 ? 5 : 2.5));
-      if (round == 0 && !placed_ && !givens_.profile) find_ends(steady_pictures(survey_, rig_), rig_);
+      if (round == 0 && !placed_ && !givens_.profile) ends_evidence_ = find_ends(steady_pictures(survey_, rig_), rig_);
       set_scale();
       for (int pass = 0; round == 1 && pass < passes(); ++pass) {
         const double tolerance = 0.25 / (rig_.wall.outer.max_radius_mm() * rig_.viewpoint.px_per_mm());
@@ -165,7 +165,20 @@ class Fitter {
     dbg("aligned");
   }
 
-  void describe() { describe_fit(shoot_, givens_, quality_, fit_); }
+  void describe() {
+    describe_fit(shoot_, givens_, quality_, fit_);
+    if (fit_.true_scale && ends_evidence_ < 0.35) {
+      fit_.findings.notes.emplace_back(
+          "The lip or the base hardly shows, and they set the size: check the green outline in the report. A table and "
+          "backdrop of different greys help.");
+    }
+    const double margin_px = 0.008 * survey_.size().y + 1;
+    if (!placed_ && (outline_.side.front().y < margin_px || outline_.side.back().y > survey_.size().y - margin_px)) {
+      fit_.findings.notes.emplace_back(
+          "The vessel touches the top or bottom of the frame. If an end is cut off, its size comes out wrong: leave a "
+          "margin.");
+    }
+  }
 
  private:
   static constexpr int kFinalTries = 5000;
@@ -200,21 +213,24 @@ class Fitter {
     rig_.wall.thickness_mm = std::clamp(rig_.wall.thickness_mm, 0.004 * radius_mm, 0.6 * radius_mm);
   }
 
-  /// With no motion to go by, the pitch is the one at which the lip and the base look most like circles.
+  /// With no motion to go by, the pitch is the one at which the table's edge looks most like a circle, or failing
+  /// that the lip and the base.
   void pitch_from_rims() {
     const std::vector<cv::Mat3b> pictures = steady_pictures(survey_, rig_);
-    Rig best = rig_;
-    double most = 0;
-    for (int pitch_deg = -10; pitch_deg <= 32; pitch_deg += 3) {
-      rig_.viewpoint.pitch = radians(1.0 * pitch_deg);
-      reshape();
-      Rig trial = rig_;
-      if (const double evidence = find_ends(pictures, trial); evidence > most) {
-        most = evidence;
-        best = rig_;
+    const auto scan = [&](double step_deg, const auto& evidence_of) {
+      Rig best = rig_;
+      double most = 0;
+      for (int i = 0; i * step_deg < 36; ++i) {
+        rig_.viewpoint.pitch = radians(i * step_deg - 6);
+        reshape();
+        Rig trial = rig_;
+        if (const double evidence = evidence_of(pictures, trial); evidence > most)
+          std::tie(most, best) = std::pair(evidence, rig_);
       }
-    }
-    rig_ = best;
+      rig_ = best;
+      return most > 0;
+    };
+    if (!scan(1, table_evidence)) scan(3, find_ends);
   }
 
   const Shoot& shoot_;
@@ -226,6 +242,7 @@ class Fitter {
   bool placed_ = false, wall_known_ = false, moves_ = false;
   std::vector<Match> matches_;
   FitQuality quality_;
+  double ends_evidence_ = 1;
 };
 
 }  // namespace

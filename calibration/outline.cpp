@@ -9,7 +9,8 @@ namespace milkink {
 namespace {
 
 constexpr int kWorkingSide = 420;
-constexpr int kSteepest = 6;            // pixels sideways for each row
+constexpr float kGapCost = 0.6F;  // of a row with no edge at all, so that an outline does not leap to other things
+constexpr int kSteepest = 6;      // pixels sideways for each row
 constexpr float kLeastEvidence = 0.3F;  // below this, a row counts against an outline
 
 /// The squared gradient summed over channels, as (xx, xy, yy), in units of an edge that is just convincing.
@@ -113,14 +114,17 @@ std::pair<float, float> both_sides(const cv::Mat3f& tensor, int y, int width, in
 /// What each step is worth, by row, width and slope.
 class Rewards {
  public:
-  explicit Rewards(const cv::Mat3f& tensor)
+  /// `lopsided`, from 0 to 1, is how much an edge on one side alone counts for.
+  Rewards(const cv::Mat3f& tensor, float lopsided)
       : rows(tensor.rows), half(tensor.cols / 2), values_(index(rows, 0, -kSteepest)) {
     parallel_for(rows, [&](int y) {
       for (int width = 0; width <= half; ++width) {
         for (int slope = -kSteepest; slope <= kSteepest; ++slope) {
           const auto [left, right] = both_sides(tensor, y, width, slope);
-          values_[index(y, width, slope)] = 0.55F * std::max(left, right) + 0.45F * std::sqrt(left * right) -
-                                            kLeastEvidence - 0.06F * static_cast<float>(std::abs(slope));
+          values_[index(y, width, slope)] = glm::mix(std::sqrt(left * right), std::max(left, right), lopsided) -
+                                            kLeastEvidence -
+                                            kGapCost * std::max(1 - std::max(left, right) / 0.15F, 0.0F) -
+                                            0.06F * static_cast<float>(std::abs(slope));
         }
       }
     });
@@ -197,7 +201,8 @@ Outline find_outline(const Survey& survey, const std::optional<AxisLine>& known)
   const cv::Mat3f tensor = edge_tensor(means);
   cv::Mat1f difference;
   if (means.size() == 2) cv::transform(cv::abs(means[0] - means[1]), difference, cv::Matx13f(1, 1, 1));
-  const Rewards rewards(tensor);
+  // An axis that is known from motion is one that the picture's symmetry did not show.
+  const Rewards rewards(tensor, known ? 0.6F : 0.25F);
   const Path path = without_table(rewards, best_path(rewards, {0, tensor.rows}), difference);
 
   Outline outline{{centre.x / shrink, axis.roll}};

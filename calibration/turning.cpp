@@ -31,6 +31,14 @@ View view_of(const cv::Mat1f& strip) {
   return {cv::Mat1f(detail / energy).t(), cv::norm(detail) / std::sqrt(detail.total())};
 }
 
+/// Highlights and shading leave most columns smooth from side to side, and a pattern does not.
+bool has_marks_all_across(const cv::Mat1f& strip) {
+  cv::Mat1f around, shares;
+  cv::blur(strip, around, {13, 1});
+  cv::reduce(cv::abs(strip - around) > 8, shares, 0, cv::REDUCE_AVG, CV_32F);
+  return cv::countNonZero(shares > 0.04 * 255) > 0.7 * strip.cols;
+}
+
 /// How alike two views are if the vessel turned by each number of columns from -kReach to kReach between them.
 std::vector<double> likeness_by_turn(const View& a, const View& b) {
   const int width = a.detail.rows;
@@ -82,8 +90,7 @@ class Follower {
     cv::Mat1f mean;
     cv::transform(survey.mean, mean, cv::Matx13f(85, 85, 85));
     cv::GaussianBlur(mean, mean, {0, 0}, 1 + level);
-    const cv::Mat1f detail = view_of(sample_strip(mean, positions)).detail;
-    still_pattern_ = cv::countNonZero(cv::abs(detail) > 0.9) > 0.2 * static_cast<double>(detail.total());
+    still_pattern_ = has_marks_all_across(sample_strip(mean, positions));
   }
 
   int count() const { return static_cast<int>(keys_.size()); }

@@ -130,7 +130,7 @@ bool register_passes(const Survey& survey, Rig& rig) {
     wrap_sideways(edges[pass], kMargin).convertTo(picture, CV_8U, 160, 100);
     cv::buildPyramid(picture, levels[pass], 1);
   }
-  const auto samples = parallel_collect<Sample>(layout.rows() / kSpacing, [&](int i, auto& found) {
+  auto samples = parallel_collect<Sample>(layout.rows() / kSpacing, [&](int i, auto& found) {
     const int y = i * kSpacing + kSpacing / 2;
     for (int x = 0; x < layout.columns; x += kSpacing) {
       const auto source = [&](int pass, int column) {
@@ -147,6 +147,12 @@ bool register_passes(const Survey& survey, Rig& rig) {
                layout.rows() / kSpacing * layout.columns / kSpacing);
   if (best.second < 0.15) return false;
 
+  std::vector<double> sideways;
+  for (const Sample& sample : samples) {
+    if (sample.firmness[0][0] > 0.3) sideways.push_back(sample.value.x);
+  }
+  const double fraction = median(sideways);
+  for (Sample& sample : samples) sample.value.x -= fraction;
   Grid<vec2> offset = smooth_field(samples, {24, 16});
   const double row_mm = layout.layer.length_mm() / layout.rows();
   for (int y = 0; y < offset.height; ++y) {
@@ -154,7 +160,7 @@ bool register_passes(const Survey& survey, Rig& rig) {
         place_per_px(rig, rig.wall.outer.height_mm * (1 - (y + 0.5) / offset.height)).y * rig.viewpoint.px_per_mm();
     for (int x = 0; x < offset.width; ++x) offset(x, y) *= vec2(kTurn / layout.columns, -row_mm * rise);
   }
-  add_to_angles(rig.passes[1], kTurn * best.first / layout.columns);
+  add_to_angles(rig.passes[1], kTurn * (best.first + fraction) / layout.columns);
   rig.passes[1].warp.offset = offset;
   return true;
 }

@@ -3,7 +3,7 @@
 namespace milkink {
 
 // Each is defined in the file of its name.
-// demo
+Command demo_command();
 
 Command capture_command();
 
@@ -25,7 +25,7 @@ Command manual_command();
 
 std::vector<Command> all_commands() {
   return {
-      // demo
+      demo_command(),
 
       capture_command(),
 

@@ -227,13 +227,20 @@ const Camera& Simulator::camera() const { return state_->camera; }
 Simulator::Seat Simulator::seat(Liquid liquid) const { return state_->seats[static_cast<size_t>(liquid)]; }
 
 void simulate_pass(const Simulator& simulator, Liquid liquid, const std::vector<double>& table_deg,
-                   const fs::path& folder, const std::string& extension) {
+                   const fs::path& folder) {
   fs::create_directories(folder);
   parallel_for(static_cast<int>(table_deg.size()), [&](int i) {
     const Image frame =
         simulator.photograph({.liquid = liquid, .table_deg = table_deg[i], .serial = static_cast<uint64_t>(i)});
-    write_image(folder / fmt::format("{:04}{}", i + 1, extension), frame, {.jpeg_quality = 95});
+    write_image(folder / fmt::format("{:04}.jpg", i + 1), frame, {.jpeg_quality = 95});
   });
+}
+
+void simulate_shoot(const Simulator& simulator, const std::vector<double>& milk_deg, const std::vector<double>& ink_deg,
+                    const fs::path& shoot) {
+  simulate_pass(simulator, Liquid::kMilk, milk_deg, shoot / "milk");
+  simulate_pass(simulator, Liquid::kInk, ink_deg, shoot / "ink");
+  write_shoot_settings(shoot, simulator.settings());
 }
 
 std::vector<double> even_angles(int count, double turn_deg) {

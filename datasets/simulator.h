@@ -62,9 +62,13 @@ class Simulator {
   std::unique_ptr<State> state_;
 };
 
-/// Photographs one pass at the table angles given, straight into FOLDER/0001.EXTENSION and so on.
+/// Photographs one pass at the table angles given, straight into FOLDER/0001.jpg and so on.
 void simulate_pass(const Simulator& simulator, Liquid liquid, const std::vector<double>& table_deg,
-                   const fs::path& folder, const std::string& extension = ".jpg");
+                   const fs::path& folder);
+
+/// Both passes, and shoot.toml.
+void simulate_shoot(const Simulator& simulator, const std::vector<double>& milk_deg, const std::vector<double>& ink_deg,
+                    const fs::path& shoot);
 
 /// `count` angles, `turn_deg / count` apart.
 std::vector<double> even_angles(int count, double turn_deg = 360);

@@ -39,6 +39,7 @@ std::string fingerprint(const Shoot& shoot, const BuildOptions& options) {
   add(shoot.settings.vessel.profile.value_or(""));
   add(shoot.settings.camera.calibration.value_or(""));
   for (const Pass& pass : shoot.passes) {
+    facts += pass.name;
     add(pass.video ? pass.path : "");
     for (const Frame& frame : pass.frames) {
       facts += fmt::format(" {}", frame.table_deg.value_or(0));

@@ -18,6 +18,7 @@ h2 { margin-top: 2rem; border-bottom: 1px solid var(--rule); }
 figure { margin: 0; }
 figcaption, .soft { color: var(--soft); }
 img, svg { display: block; width: 100%; height: auto; }
+img { outline: 1px solid var(--rule); }
 li, .failed { overflow-wrap: anywhere; white-space: pre-line; }
 .failed { border-left: 4px solid #d1495b; padding-left: .7rem; }
 .grid { display: grid; gap: 1.2rem; grid-template-columns: repeat(auto-fill, minmax(340px, 1fr)); align-items: start; }

@@ -1,0 +1,1 @@
+milkink_tests(calibration milkink_calibration milkink_datasets)

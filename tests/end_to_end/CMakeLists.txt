@@ -1,0 +1,2 @@
+milkink_tests(end_to_end milkink_datasets nlohmann_json::nlohmann_json)
+add_dependencies(end_to_end_tests milkink)

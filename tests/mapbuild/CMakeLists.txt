@@ -1,0 +1,1 @@
+milkink_tests(mapbuild milkink_mapbuild milkink_datasets)
