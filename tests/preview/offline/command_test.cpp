@@ -41,8 +41,12 @@ TEST_F(RenderCommand, MergesOnlyOtherSeedsOfOneScene) {
   ASSERT_EQ(merge("a.exr", "b.exr").status, 0);
   const Image a = read_image(scratch_ / "a.exr"), b = read_image(scratch_ / "b.exr"),
               merged = read_image(scratch_ / "m.exr");
-  for (size_t i = 0; i < a.pixels.size(); ++i)
-    ASSERT_NEAR(merged.pixels[i].g, (a.pixels[i].g + b.pixels[i].g) / 2, 2e-3 * merged.pixels[i].g + 1e-5);
+  const auto work = [&](const char* name) { return std::stof(read_image_info(scratch_ / name).notes["camera_paths"]); };
+  const float share = work("b.exr") / (work("a.exr") + work("b.exr"));
+  EXPECT_NEAR(share, 0.5, 0.05);
+  for (size_t i = 0; i < a.pixels.size(); ++i) {
+    ASSERT_NEAR(merged.pixels[i].g, glm::mix(a.pixels[i].g, b.pixels[i].g, share), 1e-3 * merged.pixels[i].g + 1e-5);
+  }
   EXPECT_THAT(merge("m.exr", "b.exr").err, HasSubstr("--seed"));
   EXPECT_THAT(merge("a.exr", "c.exr").err, HasSubstr("another scene"));
 }

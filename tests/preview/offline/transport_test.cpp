@@ -99,7 +99,7 @@ TEST(Floor, HasTheAnalyticRadianceUnderEachLight) {
 
 TEST(Environment, ItsSunCastsWhatADistantLightDoes) {
   Scene scene = scene_of("floor.colour = 0.6\n[object]\nshape = 'sphere'\nposition_mm = [0, 60, 0]\nfinish = 'glass'");
-  scene.camera = {.position_mm = {300, 200, 300}, .fov_deg = 25, .size = {32, 32}};
+  scene.camera = {.position_mm = {300, 200, 300}, .fov_deg = 25, .size = {96, 96}};
   Scene lamp = scene;
   Image sky(256, 128, vec3(0.1F));
   sky(40, 30) += 5000;
@@ -110,9 +110,10 @@ TEST(Environment, ItsSunCastsWhatADistantLightDoes) {
   lamp.environment = {.zenith = vec3(0.2F), .horizon = vec3(0.2F), .ground = vec3(0.2F)};
   lamp.lights = {{.kind = LightKind::kDistant,
                   .position_mm = to_sun,
-                  .strength = static_cast<float>(10000 * kTurn / 256 * (top - bottom))}};
-  const Rendering a = render(scene, {.passes = 8, .parts = true}), b = render(lamp, {.passes = 8, .parts = true});
-  EXPECT_NEAR(mean_of(a.caustic).g / mean_of(b.caustic).g, 1, 0.03);
+                  .strength = static_cast<float>(10000 * kTurn / 256 * (top - bottom)),
+                  .angle_deg = 2.4F}};  // as wide as an interpolated texel
+  const Rendering a = render(scene, {.passes = 24, .parts = true}), b = render(lamp, {.passes = 24, .parts = true});
+  EXPECT_NEAR(mean_of(a.caustic).g / mean_of(b.caustic).g, 1, 0.015);
   EXPECT_NEAR(mean_of(a.indirect).g / mean_of(b.indirect).g, 1, 0.05);
 }
 
