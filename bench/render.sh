@@ -4,15 +4,9 @@
 # scenes are scored against a long render of our own.
 set -euo pipefail
 cd "$(dirname "$0")/.."
-work=$(mktemp -d)
-trap 'rm -rf "$work"' EXIT
+source bench/timing.bash
 peer=build/bench/render_peer
 
-cpu_seconds() {
-  local TIMEFORMAT='%U %S'
-  { time "$@" >"$work/log" 2>&1; } 2>"$work/time" || { cat "$work/log" >&2 && return 1; }
-  awk '{ printf "%.2f", $1 + $2 }' "$work/time"
-}
 at_most() { awk -v a="$1" -v b="$2" 'BEGIN { exit !(a <= b) }'; }
 
 printf '%-11s %8s %10s %8s %10s %8s %6s\n' scene photons 'POV-Ray s' relMSE 'milkink s' relMSE ratio

@@ -6,6 +6,8 @@
 //   bounced  the rest, the dim environment too, found by paths that leave the surface
 // The floor and each side of each layer keep the last two in maps. A layer's direct light comes as photons as well.
 
+#include <functional>
+
 #include "preview/offline/beams.h"
 #include "preview/offline/floor_chart.h"
 #include "preview/offline/irradiance_map.h"
@@ -60,7 +62,8 @@ class LightField {
 
   // To refine: add photons, resolve them, add paths, which need the photons, and resolve those. Counts are rounded
   // up. The result depends on the calls alone, and not on the threads.
-  void add_photons(long count);
+  /// `elsewhere` is given, in order, the photons that land where there is no map, and their half.
+  void add_photons(long count, const std::function<void(const PhotonCloud::Landing&, float)>& elsewhere = {});
   void resolve_photons();
   void add_paths(long count);
   void resolve_paths();

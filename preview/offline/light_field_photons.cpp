@@ -198,7 +198,7 @@ std::pair<int, vec2> LightField::locate(const Hit& hit) const {
   return {-1, vec2(0)};
 }
 
-void LightField::add_photons(long count) {
+void LightField::add_photons(long count, const std::function<void(const PhotonCloud::Landing&, float)>& elsewhere) {
   if (!has_photons()) return;
   const long first = photons_ / kBatch, batches = 2 * ((count + 2L * kBatch - 1) / (2L * kBatch));
   parallel_in_order(static_cast<int>(batches), [&](int i) {
@@ -206,12 +206,15 @@ void LightField::add_photons(long count) {
     const long batch = first + i, start = batch / 2 * kBatch;
     const uint64_t seed = Random(detail_.seed, kMapStream + 8 * (batch % 2 + 2 * (start >> 24))).bits();
     std::vector<Deposit> deposits;
+    std::vector<PhotonCloud::Landing> others;
     deposits.reserve(2L * kBatch);
     trace_photons(start & 0xffffff, kBatch, seed, [&](const Hit& hit, vec3 power) {
       const auto [patch, uv] = locate(hit);
       if (patch >= 0) deposits.push_back({patch, patches_[patch].photons.texel_at(uv), power});
+      if (patch < 0 && elsewhere) others.push_back({hit.point, hit.face, power, PhotonCloud::surface_of(hit)});
     });
-    return [this, batch, landed = std::move(deposits)] {
+    return [this, batch, &elsewhere, landed = std::move(deposits), unmapped = std::move(others)] {
+      for (const PhotonCloud::Landing& landing : unmapped) elsewhere(landing, batch % 2 == 0 ? 1 : -1);
       constexpr size_t kAhead = 24;
       for (size_t k = 0; k < landed.size(); ++k) {
         if (k + kAhead < landed.size()) patches_[landed[k + kAhead].patch].photons.prefetch(landed[k + kAhead].texel);

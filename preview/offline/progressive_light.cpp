@@ -23,12 +23,13 @@ Image all_light(const LightField::Patch& patch) {
 ProgressiveLight::ProgressiveLight(const Scene& scene, int texels)
     : field_(std::make_unique<LightField>(scene, LightDetail{.finest_mm = bounds_of(scene).radius() / 400,
                                                              .most_texels = static_cast<double>(texels),
-                                                             .for_rasteriser = true})) {}
+                                                             .for_rasteriser = true})),
+      on_objects_(field_->world()) {}
 
 ProgressiveLight::~ProgressiveLight() = default;
 
 LightMaps ProgressiveLight::refine(long photons) {
-  field_->add_photons(photons);
+  field_->add_photons(photons, [&](const PhotonCloud::Landing& landing, float half) { on_objects_.add(landing, half); });
   field_->resolve_photons();
   field_->add_paths(photons / kPhotonsPerPath);
   field_->resolve_paths();
@@ -36,6 +37,7 @@ LightMaps ProgressiveLight::refine(long photons) {
   LightMaps maps{.floor_caustics = patches[0].focused.fine,
                  .floor_bounced = patches[0].bounced,
                  .chart = field_->floor_chart(),
+                 .object_caustics = on_objects_.resolve(field_->photon_count()),
                  .photons = field_->photon_count()};
   for (size_t i = 1; i < patches.size(); i += 2)
     maps.layers.push_back({all_light(patches[i]), all_light(patches[i + 1])});

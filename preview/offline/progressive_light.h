@@ -1,6 +1,7 @@
 #pragma once
 
 #include "preview/offline/floor_chart.h"
+#include "preview/offline/object_caustics.h"
 #include "preview/scene/scene.h"
 
 namespace milkink {
@@ -25,6 +26,9 @@ struct LightMaps {
   Image floor_bounced;
   FloorChart chart;
 
+  /// What the lights send to objects by way of glass and metal.
+  ObjectCaustics::Maps object_caustics;
+
   long photons = 0;
 };
 
@@ -44,6 +48,7 @@ class ProgressiveLight {
 
  private:
   std::unique_ptr<LightField> field_;
+  ObjectCaustics on_objects_;
 };
 
 }  // namespace milkink

@@ -13,6 +13,8 @@ constexpr size_t kMb = 1 << 20;
 /// While the light still changes, the picture is a running mean of only this many passes.
 constexpr int kPassesOfStaleLight = 3;
 constexpr double kCubeMapSecondsAFrame = 0.025;
+/// A glint fills a whole texel of a cube map, and would bloom.
+constexpr float kBrightestInCubeMap = 2;
 constexpr int kLargestShadow = 2048, kSmallestShadow = 256;
 
 size_t budget_of(const PreviewSettings& settings) { return settings.memory_mb * kMb; }
@@ -31,8 +33,11 @@ void Renderer::show(const Scene& scene, const PreviewSettings& settings, ivec2 s
   scene_ = scene;
   settings_ = settings;
   size_ = size;
-  lit_.stage.show(scene_at(scene, settings.time_s), budget_of(settings) / 2);
-  lit_.sky.show(scene);
+  if (const auto& picture = scene.environment.picture.image; picture != suns_.source) {
+    suns_ = picture ? find_suns(picture) : Suns();
+  }
+  lit_.stage.show(with_suns_as_lights(scene_at(scene, settings.time_s), suns_), budget_of(settings) / 2);
+  lit_.sky.show(lit_.stage.scene());
   allot_memory();
   place_lights(0);
   const vec3 sky = lit_.sky.irradiance_from_above();
@@ -76,13 +81,14 @@ bool Renderer::has_occlusion() const {
 void Renderer::allot_memory() {
   // Bytes a pixel: the frame, its depth, the mean, what is presented, the floor's picture and the occlusion's.
   const size_t per_pixel = 8 + 4 + 16 + 16 + 11 + (has_occlusion() ? 24 : 0);
-  const size_t photon_maps = (3 + scene_.vessels.size()) * kMb * 3 / 2;
+  const size_t photon_maps = (scene_.objects.empty() ? 6 : 12) * kMb;
   const size_t taken = lit_.stage.bytes() + per_pixel * size_.x * size_.y + photon_maps;
   // If what cannot shrink takes it all, the budget is overrun by a little rather than leave nothing to reflect.
   const size_t budget = budget_of(settings_), left = std::max(budget - std::min(taken, budget), budget / 16);
   shadow_bytes_ = left / 3;
   lights_pass_ = -1;
-  lit_.cubes.allot(lit_.stage, settings_.glass, size_.y, left - shadow_bytes_);
+  lit_.cubes.allot(lit_.stage, settings_.glass, size_.y, left - shadow_bytes_,
+                   lit_.sky.irradiance_from_above() / static_cast<float>(kPi));
 }
 
 void Renderer::place_lights(int pass) {
@@ -97,7 +103,7 @@ void Renderer::draw_cube_maps(double seconds) {
   place_lights(0);
   const double end_s = process_age_s() + seconds;
   const auto draw_face = [&](const Eye& eye, gl::Attachment face, int thing) {
-    painter_.draw({.eye = eye, .glass = settings_.glass, .without = thing}, face);
+    painter_.draw({.eye = eye, .glass = settings_.glass, .brightest = kBrightestInCubeMap, .without = thing}, face);
   };
   while (!lit_.cubes.draw_next(draw_face) && process_age_s() < end_s) {
   }

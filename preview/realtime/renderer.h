@@ -2,6 +2,7 @@
 
 #include "preview/realtime/passes/occlusion.h"
 #include "preview/realtime/passes/painter.h"
+#include "preview/realtime/passes/suns.h"
 #include "preview/realtime/preview.h"
 
 namespace milkink {
@@ -49,6 +50,7 @@ class Renderer {
   void add_pass();
   void compose(const gl::Texture& target, bool toned, const char* defines);
 
+  Suns suns_;
   Lit lit_;
   Painter painter_{lit_};
   Occlusion occlusion_;

@@ -68,12 +68,31 @@ Image scratches() {
   return image;
 }
 
+Image sunset() {
+  const Image clouds = waves(5, 7);
+  const dvec3 to_sun = glm::normalize(dvec3(-0.8, 0.42, -0.35));
+  Image image(kSide, kSide / 2);
+  for (int y = 0; y < image.height; ++y) {
+    const double down = kPi * (y + 0.5) / image.height;
+    for (int x = 0; x < kSide; ++x) {
+      const dvec3 direction = revolve({std::sin(down), std::cos(down)}, -kTurn * (x + 0.5) / kSide);
+      const auto up = static_cast<float>(direction.y), off_sun = static_cast<float>(glm::distance(direction, to_sun));
+      vec3 sky = glm::mix(vec3(0.9F, 0.5F, 0.25F), vec3(0.08F, 0.17F, 0.42F), std::sqrt(std::abs(up)));
+      sky = glm::mix(sky, vec3(0.8F, 0.6F, 0.55F), 0.7F * glm::smoothstep(0.2F, 0.9F, clouds(x, 4 * y % kSide).x));
+      sky += vec3(1, 0.72F, 0.42F) * (off_sun < 0.03F ? 1600 : std::exp(-5 * off_sun));
+      image(x, y) = up > 0.04F + 0.025F * clouds(x, 0).x ? sky : vec3(0.07F, 0.06F, 0.05F);
+    }
+  }
+  return image;
+}
+
 Image builtin(std::string_view name) {
   if (name == "checker") return checker();
   if (name == "swirl") return swirl();
   if (name == "ripples") return ripples();
   if (name == "scratches") return scratches();
-  throw Error("there is no built-in pattern \"{}\". Choose checker, swirl, ripples or scratches.", name);
+  if (name == "sunset") return sunset();
+  throw Error("there is no built-in pattern \"{}\". Choose checker, swirl, ripples, scratches or sunset.", name);
 }
 
 }  // namespace

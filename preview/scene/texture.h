@@ -7,8 +7,8 @@ namespace milkink {
 constexpr std::string_view kBuiltin = "builtin:";
 
 /// Reads a picture, or makes the seamless pattern "builtin:checker", "builtin:swirl", "builtin:scratches" (for a
-/// specular map) or "builtin:ripples" (a normal map). `is_data` keeps the file's numbers, where colours would be made
-/// linear.
+/// specular map), "builtin:ripples" (a normal map) or "builtin:sunset" (an environment). `is_data` keeps the file's
+/// numbers, where colours would be made linear.
 Texture load_texture(const std::string& source, bool is_data);
 
 /// A bright colour at a share of the way round the colour wheel.

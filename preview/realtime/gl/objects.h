@@ -107,8 +107,6 @@ class Buffer {
   /// Leaves the buffer bound to `target`.
   Buffer(GLenum target, std::span<const std::byte> bytes);
 
-  GLuint id() const { return name_; }
-
  private:
   Name name_;
 };

@@ -133,14 +133,6 @@ const Program& Program::set(std::string_view name, const Texture& texture) const
   return *this;
 }
 
-const Program& Program::set(const char* block, const Buffer& buffer) const {
-  if (const GLuint index = glGetUniformBlockIndex(id_, block); index != GL_INVALID_INDEX) {
-    glUniformBlockBinding(id_, index, index);
-    glBindBufferBase(GL_UNIFORM_BUFFER, index, buffer.id());
-  }
-  return *this;
-}
-
 const Program& Programs::use(std::string_view vertex, std::string_view fragment, const std::string& defines) {
   const std::string key = fmt::format("{} {} {}", vertex, fragment, defines);
   const Program& program = programs_.try_emplace(key, vertex, fragment, defines).first->second;

@@ -34,8 +34,6 @@ class Program {
   const Program& set(std::string_view name, const mat4& value) const;
   const Program& set(std::string_view name, std::span<const vec3> values) const;
   const Program& set(std::string_view name, const Texture& texture) const;
-  /// Feeds the uniform block of that name.
-  const Program& set(const char* block, const Buffer& buffer) const;
 
  private:
   struct Uniform {

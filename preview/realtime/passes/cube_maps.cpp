@@ -7,9 +7,9 @@
 namespace milkink {
 namespace {
 
-constexpr int kLeastSide = 4, kUsualLeastSide = 32, kMostSide = 512;
+constexpr int kLeastSide = 4, kMostSide = 512;
 /// Drawing them takes time in proportion to maps times things, so the smallest things beyond these borrow a map.
-constexpr size_t kMostMaps = 256;
+constexpr size_t kMostMaps = 256, kCrowd = 16;
 constexpr int kMostRounds = 8;
 /// A map has settled when no face's mean changes by more than this share of the map's.
 constexpr float kSettled = 0.01F;
@@ -25,16 +25,18 @@ bool needs_map(const Thing& thing, const Stage& stage, GlassMode glass) {
 }
 
 int wanted_side(const Thing& thing, const Stage& stage, int height) {
-  const float pixels = static_cast<float>(height) * thing.bounds.radius() / stage.bounds().radius();
+  // Glass shows what is behind it unshrunk, so a vessel needs detail however small it is.
+  const float share = std::max(thing.bounds.radius() / stage.bounds().radius(), thing.vessel != nullptr ? 0.35F : 0);
+  const float pixels = static_cast<float>(height) * share;
   // Detail that gloss would blur away is not drawn.
   const float alpha = thing.object != nullptr ? square(thing.object->surface.roughness) : 0;
-  const auto side = std::bit_ceil(static_cast<unsigned>(std::min(0.7F * pixels, 4 / std::max(alpha, 1e-3F))));
-  return std::clamp(static_cast<int>(side), kUsualLeastSide, kMostSide);
+  const auto side = std::bit_ceil(static_cast<unsigned>(std::min(pixels, 4 / std::max(alpha, 1e-3F))));
+  return std::clamp(static_cast<int>(side), stage.things().size() > kCrowd ? 32 : 64, kMostSide);
 }
 
 }  // namespace
 
-void CubeMaps::allot(const Stage& stage, GlassMode glass, int height, size_t bytes) {
+void CubeMaps::allot(const Stage& stage, GlassMode glass, int height, size_t bytes, vec3 guess) {
   const std::vector<Thing>& things = stage.things();
   std::vector<int> owners;
   for (int i = 0; i < std::ssize(things); ++i) {
@@ -76,7 +78,7 @@ void CubeMaps::allot(const Stage& stage, GlassMode glass, int height, size_t byt
     map.texture = gl::Texture(shape_of(map.thing, halvings));
     for (int face = 0; face < 6; ++face) {
       framebuffer_.draw_into({&map.texture, face});
-      gl::clear(vec4(0));
+      gl::clear(vec4(guess, 0));
     }
     map.texture.make_mipmaps();
     unsettle();

@@ -16,8 +16,8 @@ class CubeMaps {
   using DrawFace = std::function<void(const Eye&, gl::Attachment, int thing)>;
 
   /// Gives each thing that needs one a map that suits its size in a picture `height` pixels high, and halves the maps
-  /// until they fit in `bytes`. Maps that keep their size keep their contents.
-  void allot(const Stage& stage, GlassMode glass, int height, size_t bytes);
+  /// until they fit in `bytes`. Maps that keep their size keep their contents, and new ones show `guess`.
+  void allot(const Stage& stage, GlassMode glass, int height, size_t bytes, vec3 guess);
 
   /// Something has changed, so the rounds start again.
   void unsettle();
@@ -26,6 +26,7 @@ class CubeMaps {
   bool draw_next(const DrawFace& draw);
 
   bool has_map(int thing) const { return map_of_[thing] >= 0; }
+  bool share_a_map(int a, int b) const { return a >= 0 && map_of_[a] == map_of_[b]; }
   /// Sets the cube map of surroundings.glsl, for a thing that has one.
   void set(const gl::Program& program, int thing) const;
 

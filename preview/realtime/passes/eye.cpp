@@ -1,7 +1,8 @@
 #include "preview/realtime/passes/eye.h"
 
-#include <array>
 #include <glm/matrix.hpp>
+
+#include "preview/offline/sampler.h"
 
 namespace milkink {
 
@@ -65,19 +66,15 @@ void set_eye(const gl::Program& program, const Eye& eye, int pass) {
       .set("u_clip_from_world", eye.clip_from_world())
       .set("u_ray_from_pixel", mat3(eye.axes[0] * step.x, eye.axes[1] * step.y, eye.ray_at(vec2(0))))
       .set("u_pixel_angle", eye.pixel_angle())
+      .set("u_mirrored", eye.is_mirrored() ? 1 : 0)
       .set("u_pass", pass);
 }
 
 vec2 spread_point(int i, int stream) {
-  // Steps that are far from every simple fraction, and from each other.
-  constexpr std::array<dvec2, 3> kSteps = {{{0.7548777, 0.5698403}, {0.4142136, 0.7320508}, {0.6180340, 0.2928932}}};
-  return glm::fract(0.5 + static_cast<double>(i) * kSteps[stream]);
+  const SobolPoint point = sobol_point(std::max(i - 1, 0), 0);
+  return i == 0 ? vec2(0.5F) : vec2(point[2 * stream], point[2 * stream + 1]);
 }
 
-vec2 spread_on_disc(int i, int stream) {
-  const vec2 point = spread_point(i, stream);
-  const double angle = kTurn * point.y;
-  return i == 0 ? vec2(0) : std::sqrt(point.x) * vec2(std::cos(angle), std::sin(angle));
-}
+vec2 spread_on_disc(int i, int stream) { return on_disc(spread_point(i, stream)); }
 
 }  // namespace milkink

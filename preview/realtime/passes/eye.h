@@ -28,6 +28,12 @@ Eye eye_of(const View& camera, ivec2 size, int pass = 0);
 Eye cube_face_eye(vec3 centre_mm, int face, int side, float near_mm);
 Eye mirrored_in_floor(Eye eye);
 
+/// Hides the triangles that face the eye, or those that face away, for the rest of the scope.
+struct Culling {
+  Culling(const Eye& eye, bool front) { glCullFace(front != eye.is_mirrored() ? GL_FRONT : GL_BACK); }
+  gl::Enabled enabled{GL_CULL_FACE};
+};
+
 /// Sets the uniforms of eye.glsl.
 void set_eye(const gl::Program& program, const Eye& eye, int pass);
 

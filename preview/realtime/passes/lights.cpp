@@ -6,7 +6,7 @@
 namespace milkink {
 namespace {
 
-constexpr int kMostLayers = 768, kLeastSide = 16;
+constexpr int kMostLayers = 768, kLeastSide = 16, kFloorSamples = 32;
 constexpr float kMm2PerM2 = 1e6F;
 
 /// A row of the table.
@@ -114,7 +114,11 @@ void Lights::place(const Stage& stage, int pass, int side, size_t bytes, gl::Pro
   for (int i = 0; i < count_; ++i) {
     vec4* row = &table_(0, i);
     describe(lights[i], pass, row);
-    on_floor_ += level_irradiance(row, stage.bounds().centre() * vec3(1, 0, 1));
+    for (int k = 0; k < kFloorSamples; ++k) {
+      const vec2 off = 1.5F * stage.bounds().radius() * spread_on_disc(k, 0);
+      const vec3 point = stage.bounds().centre() * vec3(1, 0, 1) + vec3(off.x, 0, off.y);
+      on_floor_ += level_irradiance(row, point) / static_cast<float>(kFloorSamples);
+    }
     const int maps = maps_needed(row, stage.bounds());
     have_size_ |= row[kCentre].w > 0;
     have_area_ |= row[kAxis].w > 0;

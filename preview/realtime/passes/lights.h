@@ -19,7 +19,7 @@ class Lights {
   std::string defines() const;
   void set(const gl::Program& program) const;
 
-  /// The irradiance on the floor under the middle of the scene, shadows aside.
+  /// The mean irradiance on the floor round the scene, shadows aside.
   vec3 on_floor() const { return on_floor_; }
 
  private:

@@ -18,8 +18,7 @@ void draw_surfaces(const Stage& stage, const Eye& eye, bool with_glass, gl::Prog
     const bool glass =
         thing.vessel != nullptr ? !thing.vessel->material->opaque : thing.object->surface.finish == Finish::kGlass;
     if (pixels == 0 || (glass && !with_glass)) continue;
-    program.set("u_world_from_local", thing.world_from_local);
-    thing.mesh->draw(pixels);
+    thing.draw(program, eye, pixels);
   }
   if (stage.scene().floor) stage.draw_floor(use("FLOOR"));
 }

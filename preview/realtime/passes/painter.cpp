@@ -8,8 +8,6 @@ namespace {
 constexpr int kQuickBounces = 10, kBounces = 24;
 /// In a cube map, smaller things are not worth a call to the driver.
 constexpr float kFewestPixels = 1;
-/// As a multiple of what the picture shows as white.
-constexpr float kBrightestGlint = 25;
 
 float alpha_of(float roughness) { return roughness < 0.03F ? 0 : square(roughness); }
 
@@ -35,12 +33,6 @@ vec3 iors_of(const Vessel& vessel) {
       (1.0F / square(vec3(0.615F, 0.545F, 0.475F)) - 1 / square(0.5876F)) / (1 / square(0.4861F) - 1 / square(0.6563F));
   return vessel.ior + (vessel.abbe > 0 ? (vessel.ior - 1) / vessel.abbe : 0) * bend;
 }
-
-/// Hides the triangles that face the eye, or those that face away, for the rest of the scope.
-struct Culling {
-  Culling(const Eye& eye, bool front) { glCullFace(front != eye.is_mirrored() ? GL_FRONT : GL_BACK); }
-  gl::Enabled enabled{GL_CULL_FACE};
-};
 
 void set_maps(const gl::Program& program, const Stage& stage, const Thing& thing, float pixels) {
   const Material& material = *thing.vessel->material;
@@ -83,9 +75,11 @@ const gl::Program& Painter::use(const Shot& shot, const char* vertex, const char
   lit_.sky.set(program);
   lit_.lights.set(program);
   lit_.photons.set_floor(program);
+  lit_.photons.set_objects(program);
   program.set("u_open", shot.occlusion != nullptr ? *shot.occlusion : open_);
   program.set("u_floor", scene.floor ? vec4(scene.floor->low_mm, scene.floor->high_mm) : vec4(1, 1, 0, 0));
   program.set("u_floor_glow", lit_.stage.floor_albedo() * (lit_.sky.irradiance_from_above() + lit_.lights.on_floor()));
+  program.set("u_brightest", shot.brightest * std::exp2(-scene.camera.exposure_ev));
   program_ = &program;
   return program;
 }
@@ -105,13 +99,9 @@ void Painter::draw_object(const Shot& shot, int index, float pixels) {
       use(shot, "mesh.vert", "object.frag", defines_of(surface) + word(!!surface.normal_map, " NORMAL_MAP"));
   set_surface(program, surface);
   if (lit_.cubes.has_map(index)) lit_.cubes.set(program, index);
-  program.set("u_world_from_local", thing.world_from_local);
-  // A file's mesh may be open, or wound either way.
-  std::optional<Culling> culling;
-  if (thing.object->shape != Shape::kFile) culling.emplace(shot.eye, false);
   std::optional<gl::Enabled> above_floor;
   if (shot.eye.is_mirrored()) above_floor.emplace(GL_CLIP_DISTANCE0);
-  thing.mesh->draw(pixels);
+  thing.draw(program, shot.eye, pixels);
 }
 
 void Painter::draw_vessel(const Shot& shot, int index, float pixels) {
@@ -152,8 +142,7 @@ void Painter::draw_vessel(const Shot& shot, int index, float pixels) {
       .set("u_absorption_per_mm", vessel.absorption_per_mm * vessel.placement.scale)
       .set("u_light_on_liquid", 0.4F * lit_.lights.on_floor())
       .set("u_iors", iors_of(vessel))
-      .set("u_colours", shot.pass == 0 ? 1 : 3)
-      .set("u_brightest", kBrightestGlint * std::exp2(-scene.camera.exposure_ev));
+      .set("u_colours", shot.pass == 0 ? 1 : 3);
   // The hull's far side is there even when the eye is inside it.
   const Culling culling(shot.eye, true);
   shape.hull.draw();
@@ -164,7 +153,7 @@ void Painter::draw_things(const Shot& shot) {
   const std::vector<Thing>& things = lit_.stage.things();
   for (int i = 0; i < std::ssize(things); ++i) {
     const float pixels = shot.eye.pixels_across(things[i].bounds);
-    if (i == shot.without || pixels < kFewestPixels) continue;
+    if (lit_.cubes.share_a_map(shot.without, i) || pixels < kFewestPixels) continue;
     things[i].vessel != nullptr ? draw_vessel(shot, i, pixels) : draw_object(shot, i, pixels);
   }
 }
@@ -179,6 +168,28 @@ void Painter::draw_floor(const Shot& shot, const gl::Texture* mirror) {
   program.set("u_open_sky", lit_.sky.irradiance_from_above());
   if (mirror != nullptr) program.set("u_mirror", *mirror);
   lit_.stage.draw_floor(program);
+}
+
+void Painter::draw_lamps(const Shot& shot) {
+  for (const Light& light : lit_.stage.scene().lights) {
+    const bool area = light.kind == LightKind::kArea;
+    const vec2 size_mm = area ? light.size_mm : vec2(2 * light.radius_mm);
+    const vec3 centre = light.position_mm, reach(std::max(size_mm.x, size_mm.y) / 2);
+    if (light.kind == LightKind::kDistant || reach.x == 0 ||
+        shot.eye.pixels_across({centre - reach, centre + reach}) == 0) {
+      continue;
+    }
+    const mat3 aim = frame_towards(centre, light.target_mm), facing = frame_towards(centre, shot.eye.position_mm);
+    const float off_axis = glm::dot(aim[2], facing[2]);
+    const float share = light.kind == LightKind::kSpot ? spot_falloff(light, off_axis) : 1;
+    if (area ? off_axis <= 0 : share == 0) continue;
+    const float gain = area ? 1 : share / static_cast<float>(kPi * square(light.radius_mm / 1000));
+    const gl::Program& program = use(shot, "mesh.vert", "lamp.frag", "");
+    program.set("u_radiance", light.colour * (light.strength * gain)).set("u_round", area ? 0 : 1);
+    const mat3& axes = area ? aim : facing;
+    const vec3 across = axes[0] * size_mm.x, up = axes[1] * size_mm.y;
+    lit_.stage.draw_rectangle(program, centre - (across + up) / 2.0F, across, up);
+  }
 }
 
 void Painter::draw_sky(const Shot& shot) {
@@ -201,7 +212,8 @@ void Painter::draw(const Shot& shot, gl::Attachment target) {
     mirror->reshape({.size = eye.size, .filter = blurs ? gl::Filter::kMipmaps : gl::Filter::kLinear});
     // What is blurred or faint does not need the glass's faintest branch.
     const bool faint = floor->surface.finish == Finish::kGlossy && floor->surface.reflectance < 0.2F;
-    const Shot mirrored = {.eye = mirrored_in_floor(eye), .glass = shot.glass, .pass = faint ? 0 : shot.pass};
+    const Shot mirrored = {
+        .eye = mirrored_in_floor(eye), .glass = shot.glass, .pass = faint ? 0 : shot.pass, .brightest = shot.brightest};
     framebuffer_.draw_into({mirror}, {&depth_buffer});
     gl::clear({});
     draw_things(mirrored);
@@ -211,6 +223,7 @@ void Painter::draw(const Shot& shot, gl::Attachment target) {
   framebuffer_.draw_into(target, {&depth_buffer});
   gl::clear({});
   draw_things(shot);
+  if (shot.without < 0) draw_lamps(shot);  // reflections have their highlights instead
   if (sees_floor) draw_floor(shot, mirror);
   draw_sky(shot);
 }

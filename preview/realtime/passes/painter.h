@@ -23,7 +23,9 @@ struct Shot {
   GlassMode glass = GlassMode::kTraced;
   /// 0 for a quick picture with no noise.
   int pass = 0;
-  /// A thing to leave out, though not out of the floor's reflection.
+  /// The brightest glint, as a multiple of what the picture shows as white.
+  float brightest = 25;
+  /// The thing whose cube map this is. All that use that map are left out, though not out of the floor's reflection.
   int without = -1;
   const gl::Texture* occlusion = nullptr;
 };
@@ -52,6 +54,7 @@ class Painter {
   void draw_object(const Shot& shot, int thing, float pixels);
   void draw_vessel(const Shot& shot, int thing, float pixels);
   void draw_floor(const Shot& shot, const gl::Texture* mirror);
+  void draw_lamps(const Shot& shot);
   void draw_sky(const Shot& shot);
   /// A program, with what all of a picture's programs share.
   const gl::Program& use(const Shot& shot, const char* vertex, const char* fragment, const std::string& defines);

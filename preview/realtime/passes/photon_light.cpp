@@ -54,6 +54,11 @@ void PhotonLight::upload(const LightMaps& maps) {
   chart_ = maps.chart;
   fill(caustics_, maps.floor_caustics);
   fill(bounced_, maps.floor_bounced);
+  const ObjectCaustics::Maps& objects = maps.object_caustics;
+  centre_mm_ = objects.centre_mm;
+  fill(on_objects_, objects.irradiance, GL_REPEAT);
+  reach_ =
+      gl::Texture(objects.reach_mm.empty() ? Grid<vec2>(1, 1) : objects.reach_mm, {.filter = gl::Filter::kNearest});
   layers_.resize(maps.layers.size());
   for (size_t i = 0; i < layers_.size(); ++i) {
     fill(layers_[i].front, maps.layers[i].front, GL_REPEAT);
@@ -64,6 +69,10 @@ void PhotonLight::upload(const LightMaps& maps) {
 void PhotonLight::set_floor(const gl::Program& program) const {
   program.set("u_floor_caustics", caustics_).set("u_floor_bounced", bounced_);
   program.set("u_chart", chart_.chart).set("u_chart_ends", chart_.ends);
+}
+
+void PhotonLight::set_objects(const gl::Program& program) const {
+  program.set("u_caustics", on_objects_).set("u_caustics_reach", reach_).set("u_caustics_centre", centre_mm_);
 }
 
 void PhotonLight::set_layer(const gl::Program& program, int vessel) const {

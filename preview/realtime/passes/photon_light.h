@@ -30,8 +30,9 @@ class PhotonLight {
   bool settled() const { return done_ >= wanted_; }
   long photons() const { return photons_; }
 
-  /// Set the maps of floor.glsl and of vessel.glsl.
+  /// Set the maps of floor.glsl, of object.frag and of vessel.glsl.
   void set_floor(const gl::Program& program) const;
+  void set_objects(const gl::Program& program) const;
   void set_layer(const gl::Program& program, int vessel) const;
 
  private:
@@ -52,7 +53,8 @@ class PhotonLight {
   long running_ = 0;
   long done_ = 0, wanted_ = 0, photons_ = 0;
   FloorChart chart_;
-  gl::Texture caustics_, bounced_;
+  gl::Texture caustics_, bounced_, on_objects_, reach_;
+  vec3 centre_mm_{0};
   std::vector<Layer> layers_;
 };
 

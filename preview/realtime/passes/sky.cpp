@@ -4,27 +4,19 @@
 
 #include "core/base/parallel.h"
 #include "core/image/resize.h"
+#include "preview/realtime/passes/suns.h"
 
 namespace milkink {
 namespace {
 
-constexpr int kWidestPicture = 2048, kRows = 64;
+constexpr int kRows = 64;
 
 auto fields_of(const Environment& e) {
   return std::tie(e.picture.image, e.zenith, e.horizon, e.ground, e.strength, e.rotation_deg);
 }
 
-/// The direction of a pixel of a latitude-longitude picture, as surroundings.glsl reads it.
-vec3 direction_of(ivec2 pixel, ivec2 size) {
-  const dvec2 angles = (dvec2(pixel) + 0.5) / dvec2(size) * dvec2(kTurn, kPi);
-  return revolve({std::sin(angles.y), std::cos(angles.y)}, -angles.x);
-}
-
 /// The environment with its turn and strength applied.
-Image latitude_longitude(Environment environment) {
-  if (environment.picture && environment.picture.image->width > kWidestPicture) {
-    environment.picture.image = std::make_shared<Image>(shrink_to(*environment.picture.image, kWidestPicture));
-  }
+Image latitude_longitude(const Environment& environment) {
   const int width = environment.picture ? std::max(environment.picture.image->width, 2 * kRows) : 2 * kRows;
   Image picture(width, width / 2);
   parallel_for(picture.height, [&](int y) {

@@ -1,6 +1,7 @@
 #include "preview/realtime/passes/stage.h"
 
 #include "core/image/resize.h"
+#include "preview/scene/texture.h"
 
 namespace milkink {
 namespace {
@@ -27,16 +28,27 @@ gl::Texture upload(const Image& image, bool is_map, int longest) {
   return {image, shape};
 }
 
-vec3 albedo_of(const Surface& surface) {
-  if (!surface.texture) return surface.colour;
+vec3 mean_of(const Texture& texture) {
   constexpr int kSamples = 64;
-  const Image& image = *surface.texture.image;
   vec3 sum(0);
-  for (int i = 0; i < kSamples; ++i) sum += sample(image, spread_point(i, 0) * vec2(image.size()));
-  return surface.colour * sum / static_cast<float>(kSamples);
+  for (int i = 0; i < kSamples; ++i) sum += texture ? sample_tiled(*texture.image, spread_point(i, 0)) : vec3(1);
+  return sum / static_cast<float>(kSamples);
+}
+
+vec3 albedo_of(const Surface& surface) {
+  const float mirrored = surface.finish == Finish::kGlossy ? surface.reflectance * mean_of(surface.specular_map).r : 0;
+  return glm::mix(surface.colour * mean_of(surface.texture), vec3(1), mirrored);
 }
 
 }  // namespace
+
+void Thing::draw(const gl::Program& program, const Eye& eye, float pixels_across) const {
+  program.set("u_world_from_local", world_from_local);
+  // A file's mesh may be open, or wound either way.
+  std::optional<Culling> culling;
+  if (object != nullptr && object->shape != Shape::kFile) culling.emplace(eye, false);
+  mesh->draw(pixels_across);
+}
 
 void Stage::show(Scene scene, size_t picture_bytes) {
   scene_ = std::move(scene);
@@ -48,10 +60,14 @@ void Stage::show(Scene scene, size_t picture_bytes) {
   bytes_ = gl::bytes_held() - others;
 }
 
+void Stage::draw_rectangle(const gl::Program& program, vec3 corner, vec3 side_a, vec3 side_b) const {
+  program.set("u_world_from_local", mat4(vec4(side_a, 0), vec4(0, 1, 0, 0), vec4(side_b, 0), vec4(corner, 1)));
+  square_.draw();
+}
+
 void Stage::draw_floor(const gl::Program& program) const {
   const vec2 low = scene_.floor->low_mm, size = scene_.floor->high_mm - low;
-  program.set("u_world_from_local", mat4(size.x, 0, 0, 0, 0, 1, 0, 0, 0, 0, size.y, 0, low.x, 0, low.y, 1));
-  square_.draw();
+  draw_rectangle(program, {low.x, 0, low.y}, {size.x, 0, 0}, {0, 0, size.y});
 }
 
 void Stage::load_pictures(size_t bytes) {

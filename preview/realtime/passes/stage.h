@@ -16,6 +16,9 @@ struct Thing {
   const Vessel* vessel = nullptr;
   const Object* object = nullptr;
   const GpuVessel* shape = nullptr;
+
+  /// Its mesh, with the program in use, whose vertex shader is mesh.vert.
+  void draw(const gl::Program& program, const Eye& eye, float pixels_across) const;
 };
 
 /// A scene with its meshes and pictures on the graphics card. What the next scene shares with it is kept.
@@ -36,7 +39,8 @@ class Stage {
   /// On the graphics card.
   size_t bytes() const { return bytes_; }
 
-  /// Draws the floor's rectangle with the program in use, whose vertex shader is mesh.vert.
+  /// These draw with the program in use, whose vertex shader is mesh.vert.
+  void draw_rectangle(const gl::Program& program, vec3 corner, vec3 side_a, vec3 side_b) const;
   void draw_floor(const gl::Program& program) const;
 
  private:
@@ -59,6 +63,7 @@ class Stage {
   std::vector<std::shared_ptr<const GpuVessel>> shapes_;
   GpuMesh square_{{.positions = {{0, 0, 0}, {0, 0, 1}, {1, 0, 1}, {1, 0, 0}},
                    .normals = std::vector(4, vec3(0, 1, 0)),
+                   .uvs = {{0, 0}, {0, 1}, {1, 1}, {1, 0}},
                    .triangles = {{0, 1, 2}, {0, 2, 3}}}};
 };
 

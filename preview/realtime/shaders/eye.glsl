@@ -27,4 +27,4 @@ vec3 facet_normal(vec3 normal, float alpha, vec2 random) {
 
 // The ambient occlusion at this pixel. The texture may be a single texel.
 uniform sampler2D u_open;
-float open_share() { return clamp(texelFetch(u_open, min(ivec2(gl_FragCoord.xy), textureSize(u_open, 0) - 1), 0).r, 0.0, 1.0); }
+float open_share() { return texelFetch(u_open, min(ivec2(gl_FragCoord.xy), textureSize(u_open, 0) - 1), 0).r; }

@@ -44,7 +44,8 @@ void main() {
   vec3 radiance = diffuse_share(finish, cos_in) * irradiance / PI;
 #ifdef MIRROR
   vec3 bend = reflect(ray, facet_normal(normal, u_alpha, pixel_random().xy)) - ray * vec3(1.0, -1.0, 1.0);
-  radiance += mirrored_share(finish, cos_in) * (highlights + mirror_along(ray, distance_mm, bend));
+  vec3 share = mirrored_share(finish, cos_in);
+  radiance += dimmed(share * highlights, u_brightest) + share * mirror_along(ray, distance_mm, bend);
 #endif
   o_colour = with_nearness(u_eye.y > 0.0 ? radiance : vec3(0.0), distance_mm);
 }

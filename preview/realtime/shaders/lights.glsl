@@ -2,6 +2,10 @@
 uniform sampler2D u_lights;
 uniform sampler2DArrayShadow u_shadows;
 uniform int u_light_count;
+// The brightest that a glint may be, so that no stray one sparkles.
+uniform float u_brightest;
+
+vec3 dimmed(vec3 glint, float brightest) { return glint / max(largest(glint) / brightest, 1.0); }
 
 vec4 light_column(int light, int column) { return texelFetch(u_lights, ivec2(column, light), 0); }
 
@@ -95,7 +99,7 @@ void direct_light(vec3 point, vec3 normal, vec3 lift, vec3 to_eye, float alpha, 
 #ifdef LIGHTS
   for (int light = 0; light < u_light_count; ++light) {
     Beam beam = beam_at(light, point);
-    float lit = unshadowed(light, beam, point, lift);
+    float lit = dot(lift, beam.to_light) < 0.0 ? 0.0 : unshadowed(light, beam, point, lift);
     irradiance += beam.irradiance * (lit * max(dot(normal, beam.to_light), 0.0));
     highlights += lit * highlight(light, beam, point, normal, to_eye, alpha, spread);
   }

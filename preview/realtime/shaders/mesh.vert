@@ -3,6 +3,7 @@ layout(location = 1) in vec3 a_normal;
 layout(location = 2) in vec2 a_uv;
 
 uniform mat4 u_world_from_local, u_clip_from_world;
+uniform int u_mirrored;
 
 #ifndef BARE
 out vec3 v_position, v_normal;
@@ -16,7 +17,7 @@ void main() {
   v_position = position.xyz;
   v_normal = mat3(u_world_from_local) * a_normal;
   v_uv = a_uv;
-  // On only for the picture in the floor, which must not show what is sunk below it.
-  gl_ClipDistance[0] = position.y;
+  // The picture in the floor must not show what is sunk below it.
+  gl_ClipDistance[0] = u_mirrored != 0 ? position.y : 1.0;
 #endif
 }

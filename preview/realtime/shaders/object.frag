@@ -7,9 +7,20 @@
 #include "lights.glsl"
 #include "surroundings.glsl"
 
+uniform sampler2D u_caustics, u_caustics_reach;
+uniform vec3 u_caustics_centre;
 in vec3 v_position, v_normal;
 in vec2 v_uv;
 out vec4 o_colour;
+
+// The photons that landed here: see `ObjectCaustics`.
+vec3 caustics(vec3 normal) {
+  float distance_mm = distance(v_position, u_caustics_centre);
+  vec3 direction = (v_position - u_caustics_centre) / max(distance_mm, 1e-6);
+  vec2 uv = vec2(turn_of(direction), 0.5 - 0.5 * direction.y), reach = textureLod(u_caustics_reach, uv, 0.0).xy;
+  bool reached = dot(direction, normal) < 0.0 && distance_mm > reach.x && distance_mm < reach.y;
+  return reached ? textureLod(u_caustics, uv, 0.0).rgb : vec3(0.0);
+}
 
 void main() {
   vec3 to_eye = normalize(u_eye - v_position), face = normalize(v_normal);
@@ -22,11 +33,13 @@ void main() {
   Finish finish = finish_at(v_uv, dFdx(v_uv), dFdy(v_uv));
 
   vec3 mirrored = reflect(-to_eye, normal), dx = dFdx(mirrored), dy = dFdy(mirrored), irradiance, highlights;
-  direct_light(v_position, normal, 1.5 * face, to_eye, u_alpha, 0.35 * (length(dx) + length(dy)) + 1e-4, irradiance, highlights);
-  vec3 radiance = diffuse_share(finish, cos_in) * (irradiance + open_share() * ambient_light(normal)) / PI;
+  float spread = min((u_pass == 0 ? 0.35 : 0.15) * (length(dx) + length(dy)) + 1e-4, 0.1);
+  direct_light(v_position, normal, 1.5 * face, to_eye, u_alpha, spread, irradiance, highlights);
+  vec3 radiance = diffuse_share(finish, cos_in) * (irradiance + caustics(face) + open_share() * ambient_light(normal)) / PI;
 #if FINISH != MATTE
   vec3 share = mirrored_share(finish, cos_in);
-  radiance += share * (highlights + cube_along(v_position, mirrored, floor_distance(v_position, mirrored), 2.0 * u_alpha, dx, dy));
+  radiance += dimmed(share * highlights, u_brightest) +
+              share * cube_along(v_position, mirrored, floor_distance(v_position, mirrored), 2.0 * u_alpha, dx, dy);
 #endif
 #if FINISH == GLASS
   // A ball turns the ray as far again when it leaves, and other shapes are taken to do the same.

@@ -11,31 +11,31 @@ uniform int u_pass;
 out float o_open;
 
 const int SAMPLES = 16;
-// What rises less than this above the surface's plane (as a sine) is the surface itself.
-const float LEAST_RISE = 0.03;
 
 // Whether `at` lies behind what the picture shows there. The test is against the plane of that surface, so the size
 // of a pixel does not make a slope hide itself.
 bool buried(vec3 at, Surface seen) { return seen.there && dot(at - seen.position, seen.normal) < 0.0; }
 
-bool in_reach(Surface here, Surface seen) { return !seen.there || distance(here.position, seen.position) < u_radius_mm; }
+// Something far in front of the surface says nothing of what is round it. Leaving it out is what keeps halos away.
+bool hides(Surface here, vec3 at) {
+  Surface seen = surface_behind(at);
+  vec3 to = seen.position - here.position;
+  return buried(at, seen) && (length(to) < 1.5 * u_radius_mm || dot(to, here.normal) < 0.1 * u_radius_mm);
+}
+
+// A ray that meets a solid within the radius is usually still inside it at the end, so most samples lie far out.
+float sample_mm(float random) { return u_radius_mm * pow(random, 0.2); }
 
 vec3 on_circle(float turns, float z) { return vec3(vec2(cos(2.0 * PI * turns), sin(2.0 * PI * turns)) * sqrt(1.0 - z * z), z); }
 
 #if defined(SPHERE)
-// Samples come in opposite pairs, of which a plane buries exactly one. A pair that falls on something far in front
-// says nothing, and counts as a plane: that is what keeps halos away.
+// Samples come in opposite pairs, of which a plane buries exactly one. So only pairs that are both buried count.
 float open_share(Surface here, float first) {
   float excess = 0.0;
   for (int i = 0; i < SAMPLES / 2; ++i) {
     vec3 random = evenly(first * float(SAMPLES / 2) + float(i));
-    vec3 offset = on_circle(random.x, random.y) * u_radius_mm * pow(random.z, 1.0 / 3.0);
-    Surface a = surface_behind(here.position + offset), b = surface_behind(here.position - offset);
-    float pair = float(buried(here.position + offset, a)) + float(buried(here.position - offset, b));
-    if (in_reach(here, a) || in_reach(here, b)) {
-      bool known = a.there && b.there && max(a.position.z, b.position.z) < here.position.z + 2.0 * u_radius_mm;
-      excess += known ? pair - 1.0 : 0.0;
-    }
+    vec3 offset = on_circle(random.x, random.y) * sample_mm(random.z);
+    excess += float(hides(here, here.position + offset) && hides(here, here.position - offset));
   }
   return 1.0 - excess / float(SAMPLES / 2);
 }
@@ -45,14 +45,15 @@ float open_share(Surface here, float first) {
   float hidden = 0.0;
   for (int i = 0; i < SAMPLES; ++i) {
     vec3 random = evenly(first * float(SAMPLES) + float(i));
-    vec3 at = here.position + axes * on_circle(random.x, sqrt(random.y)) * u_radius_mm * pow(random.z, 1.0 / 3.0);
-    Surface seen = surface_behind(at);
-    vec3 to = seen.position - here.position;
-    hidden += float(buried(at, seen) && in_reach(here, seen) && dot(to, here.normal) > LEAST_RISE * length(to));
+    vec3 at = here.position + axes * on_circle(random.x, sqrt(random.y)) * sample_mm(random.z);
+    hidden += float(hides(here, at));
   }
   return 1.0 - hidden / float(SAMPLES);
 }
 #else
+// What rises less than this above the surface's plane (as a sine) is the surface itself.
+const float LEAST_RISE = 0.03;
+
 // The cosine-weighted light between the view direction and the angle h, in a slice whose normal leans by `lean`
 // (Jimenez and others, "Practical Real-Time Strategies for Accurate Indirect Occlusion", 2016).
 float arc(float h, float lean) { return 0.25 * (cos(lean) + 2.0 * h * sin(lean) - cos(2.0 * h - lean)); }
@@ -70,7 +71,7 @@ float open_share(Surface here, float first) {
       float reach = (float(step) + fract(random.y + 0.618034 * float(side))) / float(STEPS);
       Surface seen = surface_behind(here.position + along * u_radius_mm * reach);
       vec3 to = seen.position - here.position;
-      if (seen.there && in_reach(here, seen) && dot(to, here.normal) > LEAST_RISE * length(to)) {
+      if (seen.there && length(to) < u_radius_mm && dot(to, here.normal) > LEAST_RISE * length(to)) {
         horizon = max(horizon, dot(normalize(to), view));
       }
     }

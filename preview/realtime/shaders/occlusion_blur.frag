@@ -17,5 +17,5 @@ void main() {
     float alike = max(1.0 - off_plane, 0.0) * smoothstep(0.7, 0.95, dot(other.normal, here.normal));
     sum += vec2(texelFetch(u_open, at, 0).r, 1.0) * alike * (abs(i) == 2 ? 0.5 : 1.0);
   }
-  o_open = sum.y > 0.0 ? sum.x / sum.y : 1.0;
+  o_open = sum.y > 0.0 ? min(sum.x / sum.y, 1.0) : 1.0;
 }

@@ -21,7 +21,7 @@ void main() {
   normal = front ? normal : -normal;
   float cos_in = max(dot(normal, to_eye), 1e-3), reflected = fresnel(cos_in, u_glass_ior);
   vec3 mirrored = reflect(-to_eye, normal);
-  direct_light(v_position, normal, 1.5 * normal, to_eye, u_glass_alpha, 0.5 * length(fwidth(mirrored)) + 1e-4, irradiance, highlights);
+  direct_light(v_position, normal, 1.5 * normal, to_eye, u_glass_alpha, min(0.5 * length(fwidth(mirrored)) + 1e-4, 0.1), irradiance, highlights);
 
   LayerLook look = LayerLook(vec3(0.0), vec3(0.0), vec3(1.0));
 #ifdef LAYER

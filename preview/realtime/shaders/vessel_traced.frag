@@ -16,8 +16,6 @@ uniform int u_bounces;
 // The index for red, green and blue, and how many of them to trace.
 uniform vec3 u_iors;
 uniform int u_colours;
-// The brightest that a light's glint may be, so that no stray one sparkles.
-uniform float u_brightest;
 out vec4 o_colour;
 
 const float FAINTEST = 2e-3;
@@ -81,9 +79,8 @@ vec3 trace(Path path, float ior, float spread, out float first_mm) {
     if (first) break;
 
     vec3 origin = (u_world_from_local * vec4(path.origin, 1.0)).xyz, direction = normalize(mat3(u_world_from_local) * path.direction);
-    Outside seen = look_outside(origin, direction, branch == 2 ? max(8.0 * spread, 0.1) : spread);
-    vec3 glints = path.weight * seen.glints;
-    radiance += path.weight * seen.radiance + glints / max(largest(glints) / (branch == 2 ? 0.02 * u_brightest : u_brightest), 1.0);
+    Outside seen = look_outside(origin, direction, spread);
+    radiance += path.weight * seen.radiance + dimmed(path.weight * seen.glints, (branch == 2 ? 0.08 : 1.0) * u_brightest);
 
 #if FINISH != MATTE
     // A mirrored floor sends the same branch on, so that the vessel is seen in it through itself.
@@ -106,7 +103,7 @@ void main() {
   // Starting near the vessel keeps the quadratics' numbers small.
   float to_centre = dot(u_sphere.xyz - eye, direction), start = max(to_centre - u_sphere.w, 0.0), first_mm;
   // A pixel's cone widens by about its footprint over the wall's radius.
-  float spread = 6.0 * u_pixel_angle * max(to_centre / u_sphere.w, 1.0) + u_glass_alpha;
+  float spread = (u_pass == 0 ? 6.0 : 3.0) * u_pixel_angle * max(to_centre / u_sphere.w, 1.0) + u_glass_alpha;
   Path path = Path(eye + start * direction, direction, vec3(1.0));
 #ifdef DISPERSES
   vec3 radiance = vec3(0.0);

@@ -1,0 +1,2 @@
+milkink_tests(realtime milkink_realtime milkink_offline milkink_datasets milkink_glad)
+add_dependencies(realtime_tests milkink)
