@@ -34,9 +34,12 @@ std::vector<vec3> outline_of(const Scene& scene) {
 }
 
 /// The points, and their shadows on the floor.
-std::vector<vec3> with_shadows(std::vector<vec3> points, vec3 to_light) {
-  for (size_t i = 0, count = points.size(); i < count; ++i)
-    points.push_back(points[i] - to_light * (points[i].y / to_light.y));
+std::vector<vec3> with_shadows(std::vector<vec3> points, const Light& light) {
+  for (size_t i = 0, count = points.size(); i < count; ++i) {
+    const vec3 to_light = light.position_mm - points[i];
+    if (points[i].y > 0 && points[i].y < to_light.y)
+      points.push_back(points[i] - to_light * (points[i].y / to_light.y));
+  }
   return points;
 }
 
@@ -48,7 +51,10 @@ Light aimed(LightKind kind, const Bounds& subject, vec3 from, float radii) {
 /// A low sun from behind, in a soft pool as from a window, and a pale window in front for the glass to mirror.
 void light_sunlit(Scene& scene, const Bounds& subject) {
   constexpr float kSunRadii = 40;
-  const vec3 to_sun = towards(-118, 31);
+  // From behind, the sun would leave the face of an opaque vessel in shade.
+  const auto is_opaque = [](const Vessel& vessel) { return vessel.material->opaque; };
+  const bool opaque = !scene.vessels.empty() && std::all_of(scene.vessels.begin(), scene.vessels.end(), is_opaque);
+  const vec3 to_sun = opaque ? towards(-42, 36) : towards(-118, 31);
   Light sun = aimed(LightKind::kSpot, subject, to_sun, kSunRadii);
   sun.colour = {1, 0.93F, 0.82F}, sun.strength = 6.0F * square(1e-3F * kSunRadii * subject.radius());
   sun.radius_mm = 0.08F * subject.radius(), sun.angle_deg = 10, sun.softness = 0.95F;
@@ -57,8 +63,8 @@ void light_sunlit(Scene& scene, const Bounds& subject) {
   scene.lights = {sun, window};
   scene.floor = Floor{.surface = {.colour = {0.72F, 0.70F, 0.67F}}};
   scene.environment = {.zenith = {0.03F, 0.04F, 0.06F}, .horizon = {0.06F, 0.07F, 0.09F}, .ground = vec3(0.06F)};
-  scene.camera = frame_points({.fov_deg = 26, .size = scene.camera.size}, -towards(0, 27),
-                              with_shadows(outline_of(scene), to_sun));
+  scene.camera =
+      frame_points({.fov_deg = 26, .size = scene.camera.size}, -towards(0, 27), with_shadows(outline_of(scene), sun));
 }
 
 void light_gallery(Scene& scene, const Bounds& subject) {
@@ -72,8 +78,8 @@ void light_gallery(Scene& scene, const Bounds& subject) {
   scene.lights = {key, rim};
   scene.floor = Floor{.surface = {.finish = Finish::kGlossy, .colour = vec3(0.4F), .roughness = 0.12F}};
   scene.environment = {.zenith = vec3(0.02F), .horizon = vec3(0.01F), .ground = vec3(0.005F)};
-  scene.camera = frame_points({.fov_deg = 24, .size = scene.camera.size}, -towards(0, 20),
-                              with_shadows(outline_of(scene), to_key));
+  scene.camera =
+      frame_points({.fov_deg = 24, .size = scene.camera.size}, -towards(0, 20), with_shadows(outline_of(scene), key));
 }
 
 void light_lightbox(Scene& scene, const Bounds& subject) {
