@@ -84,21 +84,30 @@ Outline find_outline(const Image& a, const Image& b) {
   cv::findNonZero(change > threshold, changed);
   if (changed.size() < std::max<size_t>(a.pixels.size() / 100, 8)) return {};
 
-  constexpr int kBands = 16;
   const int top = changed[changed.size() / 200].y, bottom = changed[changed.size() - 1 - changed.size() / 200].y + 1;
-  std::vector<std::vector<float>> bands(std::min(kBands, bottom - top));
-  for (const cv::Point& pixel : changed) {
-    if (pixel.y < top || pixel.y >= bottom) continue;
-    bands[(pixel.y - top) * bands.size() / (bottom - top)].push_back((static_cast<float>(pixel.x) + 0.5F) /
-                                                                     static_cast<float>(a.width));
-  }
-  std::erase_if(bands, [](const std::vector<float>& xs) { return xs.empty(); });
+  const int bands = std::min(16, bottom - top);
+  const cv::Mat1f edges = gradient_size(grey_of(one + other), 1);
   std::vector<float> middles;
   Outline outline{.top = static_cast<double>(top) / a.height, .bottom = static_cast<double>(bottom) / a.height};
-  for (const std::vector<float>& xs : bands) {
-    const double left = quantile(xs, 0.005), right = quantile(xs, 0.995);
-    middles.push_back(static_cast<float>((left + right) / 2));
-    outline.radii.push_back(std::max((right - left) / 2, 0.01));
+  for (int band = 0; band < bands; ++band) {
+    const cv::Range rows(top + band * (bottom - top) / bands, top + (band + 1) * (bottom - top) / bands);
+    std::vector<float> xs;
+    for (const cv::Point& pixel : changed) {
+      if (pixel.y >= rows.start && pixel.y < rows.end) xs.push_back(static_cast<float>(pixel.x));
+    }
+    if (xs.empty()) continue;
+    // No pattern shows in deep shadow, so each side goes on to the strongest edge a little further out.
+    cv::Mat1f strength;
+    cv::reduce(edges.rowRange(rows), strength, 0, cv::REDUCE_SUM);
+    const int first = static_cast<int>(quantile(xs, 0.005)), last = static_cast<int>(quantile(xs, 0.995));
+    const auto strongest = [&](int from, int to) {
+      const float* row = strength[0];
+      return static_cast<double>(std::max_element(row + std::max(from, 0), row + std::min(to + 1, a.width)) - row);
+    };
+    const double left = strongest(first - (last - first) / 3, first),
+                 right = strongest(last, last + (last - first) / 3);
+    middles.push_back(static_cast<float>((left + right + 1) / 2 / a.width));
+    outline.radii.push_back(std::max((right - left) / 2 / a.width, 0.01));
   }
   outline.axis = quantile(middles, 0.5);
   outline.radius = quantile(outline.radii, 0.8);  // the widest bands may be the turntable's
@@ -162,7 +171,8 @@ double highlight_clearance(const std::vector<Image>& pictures, const Outline& ou
   }
   const int widest = 2 * static_cast<int>(0.2 * outline.radius * size.x) + 3;
   cv::morphologyEx(steady, spots, cv::MORPH_TOPHAT, cv::Mat::ones(1, widest, CV_8U));
-  const double level = bright_level(pictures.front(), outline);
+  // White threads can overlap from picture to picture by chance, but a highlight outshines them.
+  const double level = quantile(grey_of(middle_of(pictures.front(), outline)), 0.99);
   double clearance = 1;
   for_each_pixel(size, outline, [&](int x, int y, double radii) {
     if (spots(y, x) > 0.25 * level && steady(y, x) > std::min(1.25 * level, 0.95))

@@ -45,7 +45,8 @@ void Progress::advance(double amount) {
   fmt::print(stderr, "{}{}: {}, {} left", kClearLine, label_, count, format_duration(left_s));
 }
 
-void note(const std::string& text) { fmt::print(stderr, "{}{}\n", on_terminal() ? kClearLine : "", text); }
+// Not fmt::print, which throws when standard error is a log on a full disk.
+void note(const std::string& text) { std::fputs(((on_terminal() ? kClearLine : "") + text + "\n").c_str(), stderr); }
 
 std::string format_duration(double seconds) {
   const long whole = std::lround(seconds);

@@ -113,14 +113,14 @@ TEST(Measures, ReadTheSimulatedRig) {
       }
       return pictures;
     };
-    const std::vector<Image> aside = survey(50);
+    const std::vector<Image> aside = survey(42);
     const Outline outline = find_outline(aside[0], aside[2]);
     EXPECT_NEAR(outline.axis, 0.5, 0.05) << seed;
     EXPECT_EQ(moves_right(aside[0], aside[1], outline), true) << seed;
     EXPECT_EQ(moves_right(aside[1], aside[0], outline), false) << seed;
     EXPECT_GT(highlight_clearance(aside, outline), 0.17) << seed;
     EXPECT_LT(highlight_clearance(survey(5), outline), 0.17) << seed;
-    EXPECT_GT(darkening(aside[0], simulator.photograph({.liquid = Liquid::kInk, .lamp_azimuth_deg = 50}), outline),
+    EXPECT_GT(darkening(aside[0], simulator.photograph({.liquid = Liquid::kInk, .lamp_azimuth_deg = 42}), outline),
               0.05);
   }
 }
