@@ -13,8 +13,6 @@ constexpr size_t kMb = 1 << 20;
 /// While the light still changes, the picture is a running mean of only this many passes.
 constexpr int kPassesOfStaleLight = 3;
 constexpr double kCubeMapSecondsAFrame = 0.025;
-/// A glint fills a whole texel of a cube map, and would bloom.
-constexpr float kBrightestInCubeMap = 2;
 constexpr int kLargestShadow = 2048, kSmallestShadow = 256;
 
 size_t budget_of(const PreviewSettings& settings) { return settings.memory_mb * kMb; }
@@ -103,7 +101,7 @@ void Renderer::draw_cube_maps(double seconds) {
   place_lights(0);
   const double end_s = process_age_s() + seconds;
   const auto draw_face = [&](const Eye& eye, gl::Attachment face, int thing) {
-    painter_.draw({.eye = eye, .glass = settings_.glass, .brightest = kBrightestInCubeMap, .without = thing}, face);
+    painter_.draw({.eye = eye, .glass = settings_.glass, .brightest = kBrightestWhenCoarse, .without = thing}, face);
   };
   while (!lit_.cubes.draw_next(draw_face) && process_age_s() < end_s) {
   }

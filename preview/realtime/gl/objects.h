@@ -57,7 +57,7 @@ class Texture {
   /// Holds `grid`, whose first row is at v = 0. The shape's size is ignored.
   template <class T>
   Texture(const Grid<T>& grid, TextureShape shape) : Texture((shape.size = grid.size(), shape)) {
-    upload(grid.pixels.data(), sizeof(T) / sizeof(float));
+    upload(grid.pixels.data(), sizeof(T) / kFloatBytes);
   }
 
   /// Makes the texture anew unless it has that shape already. Its contents are then undefined.
@@ -77,6 +77,8 @@ class Texture {
   ivec2 size() const { return shape_.size; }
 
  private:
+  static constexpr size_t kFloatBytes = 4;
+
   /// What calls on a single picture of the texture take as their target.
   GLenum face_target(int face) const;
 

@@ -212,8 +212,10 @@ void Painter::draw(const Shot& shot, gl::Attachment target) {
     mirror->reshape({.size = eye.size, .filter = blurs ? gl::Filter::kMipmaps : gl::Filter::kLinear});
     // What is blurred or faint does not need the glass's faintest branch.
     const bool faint = floor->surface.finish == Finish::kGlossy && floor->surface.reflectance < 0.2F;
-    const Shot mirrored = {
-        .eye = mirrored_in_floor(eye), .glass = shot.glass, .pass = faint ? 0 : shot.pass, .brightest = shot.brightest};
+    const Shot mirrored = {.eye = mirrored_in_floor(eye),
+                           .glass = shot.glass,
+                           .pass = faint ? 0 : shot.pass,
+                           .brightest = blurs ? kBrightestWhenCoarse : shot.brightest};
     framebuffer_.draw_into({mirror}, {&depth_buffer});
     gl::clear({});
     draw_things(mirrored);

@@ -17,6 +17,9 @@ struct Lit {
   gl::Programs programs;
 };
 
+/// A glint that fills a texel of a cube map, or is sampled by a rough floor, would bloom or sparkle.
+constexpr float kBrightestWhenCoarse = 2;
+
 /// What is asked of one picture.
 struct Shot {
   Eye eye;

@@ -19,9 +19,9 @@ vec3 pixel_random() {
   return fract(vec3(ivec3(h >> 8u)) / 16777216.0 + evenly(float(u_pass)));
 }
 
-// The normal of one facet of a rough surface, drawn from GGX. The first pass takes the surface's own.
+// The normal of one facet of a rough surface, drawn from GGX less its far tail. The first pass takes the surface's own.
 vec3 facet_normal(vec3 normal, float alpha, vec2 random) {
-  float slope = u_pass == 0 ? 0.0 : alpha * sqrt(random.x / (1.02 - random.x)), angle = 2.0 * PI * random.y;
+  float slope = u_pass == 0 ? 0.0 : alpha * sqrt(random.x / (1.1 - random.x)), angle = 2.0 * PI * random.y;
   return normalize(axes_about(normal) * vec3(slope * cos(angle), slope * sin(angle), 1.0));
 }
 

@@ -20,7 +20,7 @@ vec3 mirror_along(vec3 ray, float distance_mm, vec3 bend) {
   float beyond = clamp(1.0 - 1e-3 * distance_mm * textureLod(u_mirror, at, log2(max(0.5 * blur, 1.0))).a, 0.0, 1.0);
   vec4 clip = u_clip_from_world * vec4(ray + beyond * bend * vec3(1.0, -1.0, 1.0), 0.0);
   // Later passes stray for themselves, and need less of the mipmaps' blur.
-  blur *= beyond * (u_pass == 0 ? 2.0 : 0.7) * max(abs(ray.y), 0.2);
+  blur *= beyond * (u_pass == 0 ? 2.0 : 1.2) * max(abs(ray.y), 0.2);
   return textureLod(u_mirror, 0.5 + 0.5 * clip.xy / max(clip.w, 1e-3), log2(max(blur, 1.0))).rgb;
 #else
   return textureLod(u_mirror, at, 0.0).rgb;

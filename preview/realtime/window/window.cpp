@@ -31,8 +31,7 @@ std::string glfw_problem() {
 /// A GLFW window with its context, current on this thread.
 class Window {
  public:
-  explicit Window(ivec2 size) {
-    gl::limit_driver_threads();
+  Window() {
     if (glfwInit() == GLFW_FALSE) {
       throw Error("No window can be opened ({}).\nUse --screenshot FILE or `milkink render`, which need no display.",
                   glfw_problem());
@@ -44,8 +43,8 @@ class Window {
     glfwWindowHint(GLFW_DEPTH_BITS, 0);
     glfwWindowHint(GLFW_STENCIL_BITS, 0);
     glfwWindowHint(GLFW_ALPHA_BITS, 0);
-    glfwWindowHint(GLFW_SCALE_TO_MONITOR, GLFW_TRUE);
-    handle = glfwCreateWindow(size.x, size.y, "milkink", nullptr, nullptr);
+    glfwWindowHint(GLFW_VISIBLE, GLFW_FALSE);
+    handle = glfwCreateWindow(64, 64, "milkink", nullptr, nullptr);
     if (handle == nullptr) throw gl::unusable(fmt::format("this display does not offer it ({})", glfw_problem()));
     glfwMakeContextCurrent(handle);
     glfwSwapInterval(1);
@@ -54,6 +53,12 @@ class Window {
   ~Window() { glfwTerminate(); }
   Window(const Window&) = delete;
   Window& operator=(const Window&) = delete;
+
+  void show(ivec2 size) const {
+    glfwSetWindowSize(handle, size.x, size.y);
+    glfwShowWindow(handle);
+    glfwSwapBuffers(handle);  // some drivers size their buffers only then
+  }
 
   ivec2 pixels() const {
     ivec2 size;
@@ -180,8 +185,12 @@ class Pacer {
 }  // namespace
 
 WindowFigures run_window(const WindowOptions& options, const PreviewSettings& settings) {
-  Document document(options.input, options.studio, options.size);
-  const Window window(document.scene.camera.size);
+  gl::limit_driver_threads();
+  // The files are read while the driver loads.
+  auto loading = std::async(std::launch::async, [&] { return Document(options.input, options.studio, options.size); });
+  const Window window;
+  Document document = loading.get();
+  window.show(document.scene.camera.size);
   Session session(std::move(document), options, settings);
   Listener listener{session};
   listen(window.handle, listener);
