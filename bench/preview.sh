@@ -27,8 +27,8 @@ else
 fi
 
 echo
-build/milkink demo -o "$work/demo" >/dev/null
-vase=$(find "$work/demo" -name material.toml -not -path '*/truth/*' -print -quit)
+build/milkink demo -o "$work/demo" --time 0.1 >/dev/null 2>&1
+vase=$work/demo/material
 for cache in true false; do
   echo "The demo vase at 960x540, shader cache $([[ $cache == true ]] && echo off || echo on):"
   MESA_SHADER_CACHE_DISABLE=$cache xvfb-run -a -s '-screen 0 1280x720x24' build/milkink preview "$vase" --size 960x540 --orbit 8

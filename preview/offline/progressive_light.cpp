@@ -29,7 +29,8 @@ ProgressiveLight::ProgressiveLight(const Scene& scene, int texels)
 ProgressiveLight::~ProgressiveLight() = default;
 
 LightMaps ProgressiveLight::refine(long photons) {
-  field_->add_photons(photons, [&](const PhotonCloud::Landing& landing, float half) { on_objects_.add(landing, half); });
+  field_->add_photons(photons,
+                      [&](const PhotonCloud::Landing& landing, float half) { on_objects_.add(landing, half); });
   field_->resolve_photons();
   field_->add_paths(photons / kPhotonsPerPath);
   field_->resolve_paths();

@@ -115,22 +115,22 @@ void Renderer::draw_pass(ivec2 size, int pass) {
   if (frame_.size() != size) painter_.forget_sizes();
   frame_.reshape({.size = size, .filter = gl::Filter::kNearest});
   last_ = &frame_;
-  Shot shot = {.eye = eye_of(scene_.camera, size, pass), .glass = settings_.glass, .pass = pass};
+  Painting painting = {.eye = eye_of(scene_.camera, size, pass), .glass = settings_.glass, .pass = pass};
   if (is_map(settings_.show)) {
-    painter_.draw_map(shot.eye, settings_.show, {&frame_});
+    painter_.draw_map(painting.eye, settings_.show, {&frame_});
     return;
   }
   if (has_occlusion()) {
     const float radius_mm = settings_.occlusion_mm > 0 ? settings_.occlusion_mm : usual_occlusion_mm(scene_);
-    shot.occlusion = &occlusion_.draw(lit_.stage, shot.eye, {settings_.occlusion, radius_mm, pass, !is_lit()},
-                                      painter_.depth(size), lit_.programs);
+    painting.occlusion = &occlusion_.draw(lit_.stage, painting.eye, {settings_.occlusion, radius_mm, pass, !is_lit()},
+                                          painter_.depth(size), lit_.programs);
   }
   if (!is_lit()) {
-    last_ = shot.occlusion;
+    last_ = painting.occlusion;
     return;
   }
   place_lights(pass);
-  painter_.draw(shot, {&frame_});
+  painter_.draw(painting, {&frame_});
 }
 
 void Renderer::draw_quickly(float scale) {

@@ -61,7 +61,7 @@ const gl::Texture& Painter::depth(ivec2 size) {
   return depth;
 }
 
-const gl::Program& Painter::use(const Shot& shot, const char* vertex, const char* fragment,
+const gl::Program& Painter::use(const Painting& painting, const char* vertex, const char* fragment,
                                 const std::string& defines) {
   if (std::string variant = fragment + defines; variant != in_use_) {
     in_use_ = std::move(variant);
@@ -71,15 +71,15 @@ const gl::Program& Painter::use(const Shot& shot, const char* vertex, const char
   const Scene& scene = lit_.stage.scene();
   const gl::Program& program = lit_.programs.use(
       vertex, fragment, defines + lit_.lights.defines() + word(!!scene.environment.picture, " SKY_PICTURE"));
-  set_eye(program, shot.eye, shot.pass);
+  set_eye(program, painting.eye, painting.pass);
   lit_.sky.set(program);
   lit_.lights.set(program);
   lit_.photons.set_floor(program);
   lit_.photons.set_objects(program);
-  program.set("u_open", shot.occlusion != nullptr ? *shot.occlusion : open_);
+  program.set("u_open", painting.occlusion != nullptr ? *painting.occlusion : open_);
   program.set("u_floor", scene.floor ? vec4(scene.floor->low_mm, scene.floor->high_mm) : vec4(1, 1, 0, 0));
   program.set("u_floor_glow", lit_.stage.floor_albedo() * (lit_.sky.irradiance_from_above() + lit_.lights.on_floor()));
-  program.set("u_brightest", shot.brightest * std::exp2(-scene.camera.exposure_ev));
+  program.set("u_brightest", painting.brightest * std::exp2(-scene.camera.exposure_ev));
   program_ = &program;
   return program;
 }
@@ -92,30 +92,30 @@ void Painter::set_surface(const gl::Program& program, const Surface& surface) co
   if (surface.specular_map) program.set("u_specular_map", lit_.stage.texture(*surface.specular_map.image));
 }
 
-void Painter::draw_object(const Shot& shot, int index, float pixels) {
+void Painter::draw_object(const Painting& painting, int index, float pixels) {
   const Thing& thing = lit_.stage.things()[index];
   const Surface& surface = thing.object->surface;
   const gl::Program& program =
-      use(shot, "mesh.vert", "object.frag", defines_of(surface) + word(!!surface.normal_map, " NORMAL_MAP"));
+      use(painting, "mesh.vert", "object.frag", defines_of(surface) + word(!!surface.normal_map, " NORMAL_MAP"));
   set_surface(program, surface);
   if (lit_.cubes.has_map(index)) lit_.cubes.set(program, index);
   std::optional<gl::Enabled> above_floor;
-  if (shot.eye.is_mirrored()) above_floor.emplace(GL_CLIP_DISTANCE0);
-  thing.draw(program, shot.eye, pixels);
+  if (painting.eye.is_mirrored()) above_floor.emplace(GL_CLIP_DISTANCE0);
+  thing.draw(program, painting.eye, pixels);
 }
 
-void Painter::draw_vessel(const Shot& shot, int index, float pixels) {
+void Painter::draw_vessel(const Painting& painting, int index, float pixels) {
   const Scene& scene = lit_.stage.scene();
   const Thing& thing = lit_.stage.things()[index];
   const Vessel& vessel = *thing.vessel;
   const GpuVessel& shape = *thing.shape;
   const Surface floor = scene.floor ? scene.floor->surface : Surface();
-  const bool traced = shot.glass == GlassMode::kTraced;
+  const bool traced = painting.glass == GlassMode::kTraced;
   const std::string defines = defines_of(vessel, shape.shells);
   const gl::Program& program =
-      traced ? use(shot, "mesh.vert", "vessel_traced.frag",
+      traced ? use(painting, "mesh.vert", "vessel_traced.frag",
                    fmt::format("BARE {} {} {}", defines, defines_of(floor), word(lit_.cubes.has_map(index), "CUBE")))
-             : use(shot, "mesh.vert", "vessel_cube.frag", defines);
+             : use(painting, "mesh.vert", "vessel_cube.frag", defines);
   set_maps(program, lit_.stage, thing, pixels);
   lit_.photons.set_layer(program, index);
   if (lit_.cubes.has_map(index)) lit_.cubes.set(program, index);
@@ -138,30 +138,30 @@ void Painter::draw_vessel(const Shot& shot, int index, float pixels) {
       .set("u_lip_v", shape.lip_v)
       .set("u_sphere", vec4(0, shape.lathe.top_mm() - half_height, 0, std::hypot(half_height, shape.lathe.radius_mm())))
       .set("u_clearance_mm", shape.lathe.clearance_mm())
-      .set("u_bounces", shot.pass == 0 ? kQuickBounces : kBounces)
+      .set("u_bounces", painting.pass == 0 ? kQuickBounces : kBounces)
       .set("u_absorption_per_mm", vessel.absorption_per_mm * vessel.placement.scale)
       .set("u_light_on_liquid", 0.4F * lit_.lights.on_floor())
       .set("u_iors", iors_of(vessel))
-      .set("u_colours", shot.pass == 0 ? 1 : 3);
+      .set("u_colours", painting.pass == 0 ? 1 : 3);
   // The hull's far side is there even when the eye is inside it.
-  const Culling culling(shot.eye, true);
+  const Culling culling(painting.eye, true);
   shape.hull.draw();
 }
 
-void Painter::draw_things(const Shot& shot) {
+void Painter::draw_things(const Painting& painting) {
   in_use_.clear();
   const std::vector<Thing>& things = lit_.stage.things();
   for (int i = 0; i < std::ssize(things); ++i) {
-    const float pixels = shot.eye.pixels_across(things[i].bounds);
-    if (lit_.cubes.share_a_map(shot.without, i) || pixels < kFewestPixels) continue;
-    things[i].vessel != nullptr ? draw_vessel(shot, i, pixels) : draw_object(shot, i, pixels);
+    const float pixels = painting.eye.pixels_across(things[i].bounds);
+    if (lit_.cubes.share_a_map(painting.without, i) || pixels < kFewestPixels) continue;
+    things[i].vessel != nullptr ? draw_vessel(painting, i, pixels) : draw_object(painting, i, pixels);
   }
 }
 
-void Painter::draw_floor(const Shot& shot, const gl::Texture* mirror) {
+void Painter::draw_floor(const Painting& painting, const gl::Texture* mirror) {
   const Surface& surface = lit_.stage.scene().floor->surface;
   const gl::Program& program =
-      use(shot, "mesh.vert", "floor.frag",
+      use(painting, "mesh.vert", "floor.frag",
           fmt::format("{} {} {} {}", defines_of(surface), word(!!surface.normal_map, "NORMAL_MAP"),
                       word(mirror != nullptr, "MIRROR"), word(alpha_of(surface.roughness) > 0, "ROUGH")));
   set_surface(program, surface);
@@ -170,21 +170,21 @@ void Painter::draw_floor(const Shot& shot, const gl::Texture* mirror) {
   lit_.stage.draw_floor(program);
 }
 
-void Painter::draw_lamps(const Shot& shot) {
+void Painter::draw_lamps(const Painting& painting) {
   for (const Light& light : lit_.stage.scene().lights) {
     const bool area = light.kind == LightKind::kArea;
     const vec2 size_mm = area ? light.size_mm : vec2(2 * light.radius_mm);
     const vec3 centre = light.position_mm, reach(std::max(size_mm.x, size_mm.y) / 2);
     if (light.kind == LightKind::kDistant || reach.x == 0 ||
-        shot.eye.pixels_across({centre - reach, centre + reach}) == 0) {
+        painting.eye.pixels_across({centre - reach, centre + reach}) == 0) {
       continue;
     }
-    const mat3 aim = frame_towards(centre, light.target_mm), facing = frame_towards(centre, shot.eye.position_mm);
+    const mat3 aim = frame_towards(centre, light.target_mm), facing = frame_towards(centre, painting.eye.position_mm);
     const float off_axis = glm::dot(aim[2], facing[2]);
     const float share = light.kind == LightKind::kSpot ? spot_falloff(light, off_axis) : 1;
     if (area ? off_axis <= 0 : share == 0) continue;
     const float gain = area ? 1 : share / static_cast<float>(kPi * square(light.radius_mm / 1000));
-    const gl::Program& program = use(shot, "mesh.vert", "lamp.frag", "");
+    const gl::Program& program = use(painting, "mesh.vert", "lamp.frag", "");
     program.set("u_radiance", light.colour * (light.strength * gain)).set("u_round", area ? 0 : 1);
     const mat3& axes = area ? aim : facing;
     const vec3 across = axes[0] * size_mm.x, up = axes[1] * size_mm.y;
@@ -192,14 +192,14 @@ void Painter::draw_lamps(const Shot& shot) {
   }
 }
 
-void Painter::draw_sky(const Shot& shot) {
-  use(shot, "screen.vert", "sky.frag", "");
+void Painter::draw_sky(const Painting& painting) {
+  use(painting, "screen.vert", "sky.frag", "");
   lit_.programs.cover_viewport();
 }
 
-void Painter::draw(const Shot& shot, gl::Attachment target) {
+void Painter::draw(const Painting& painting, gl::Attachment target) {
   const std::optional<Floor>& floor = lit_.stage.scene().floor;
-  const Eye& eye = shot.eye;
+  const Eye& eye = painting.eye;
   bool sees_floor = false;
   for (int corner = 0; corner < 4 && floor; ++corner) {
     sees_floor |= eye.ray_at(vec2(corner & 1, corner >> 1)).y * eye.position_mm.y < 0;
@@ -212,10 +212,10 @@ void Painter::draw(const Shot& shot, gl::Attachment target) {
     mirror->reshape({.size = eye.size, .filter = blurs ? gl::Filter::kMipmaps : gl::Filter::kLinear});
     // What is blurred or faint does not need the glass's faintest branch.
     const bool faint = floor->surface.finish == Finish::kGlossy && floor->surface.reflectance < 0.2F;
-    const Shot mirrored = {.eye = mirrored_in_floor(eye),
-                           .glass = shot.glass,
-                           .pass = faint ? 0 : shot.pass,
-                           .brightest = blurs ? kBrightestWhenCoarse : shot.brightest};
+    const Painting mirrored = {.eye = mirrored_in_floor(eye),
+                               .glass = painting.glass,
+                               .pass = faint ? 0 : painting.pass,
+                               .brightest = blurs ? kBrightestWhenCoarse : painting.brightest};
     framebuffer_.draw_into({mirror}, {&depth_buffer});
     gl::clear({});
     draw_things(mirrored);
@@ -224,10 +224,10 @@ void Painter::draw(const Shot& shot, gl::Attachment target) {
   }
   framebuffer_.draw_into(target, {&depth_buffer});
   gl::clear({});
-  draw_things(shot);
-  if (shot.without < 0) draw_lamps(shot);  // reflections have their highlights instead
-  if (sees_floor) draw_floor(shot, mirror);
-  draw_sky(shot);
+  draw_things(painting);
+  if (painting.without < 0) draw_lamps(painting);  // reflections have their highlights instead
+  if (sees_floor) draw_floor(painting, mirror);
+  draw_sky(painting);
 }
 
 void Painter::draw_map(const Eye& eye, Show map, gl::Attachment target) {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "preview/realtime/passes/cube_maps.h"
-#include "preview/realtime/passes/lights.h"
+#include "preview/realtime/passes/gpu_lights.h"
 #include "preview/realtime/passes/photon_light.h"
 #include "preview/realtime/passes/sky.h"
 
@@ -11,7 +11,7 @@ namespace milkink {
 struct Lit {
   Stage stage;
   Sky sky;
-  Lights lights;
+  GpuLights lights;
   PhotonLight photons;
   CubeMaps cubes;
   gl::Programs programs;
@@ -21,7 +21,7 @@ struct Lit {
 constexpr float kBrightestWhenCoarse = 2;
 
 /// What is asked of one picture.
-struct Shot {
+struct Painting {
   Eye eye;
   GlassMode glass = GlassMode::kTraced;
   /// 0 for a quick picture with no noise.
@@ -39,7 +39,7 @@ class Painter {
   explicit Painter(Lit& lit) : lit_(lit) {}
 
   /// Radiance and nearness (see eye.glsl). A reflective floor gets a picture of its own first.
-  void draw(const Shot& shot, gl::Attachment target);
+  void draw(const Painting& painting, gl::Attachment target);
   /// The vessels alone, with one of their maps on them.
   void draw_map(const Eye& eye, Show map, gl::Attachment target);
 
@@ -53,14 +53,15 @@ class Painter {
     gl::Texture depth, mirror;
   };
 
-  void draw_things(const Shot& shot);
-  void draw_object(const Shot& shot, int thing, float pixels);
-  void draw_vessel(const Shot& shot, int thing, float pixels);
-  void draw_floor(const Shot& shot, const gl::Texture* mirror);
-  void draw_lamps(const Shot& shot);
-  void draw_sky(const Shot& shot);
+  void draw_things(const Painting& painting);
+  void draw_object(const Painting& painting, int thing, float pixels);
+  void draw_vessel(const Painting& painting, int thing, float pixels);
+  void draw_floor(const Painting& painting, const gl::Texture* mirror);
+  void draw_lamps(const Painting& painting);
+  void draw_sky(const Painting& painting);
   /// A program, with what all of a picture's programs share.
-  const gl::Program& use(const Shot& shot, const char* vertex, const char* fragment, const std::string& defines);
+  const gl::Program& use(const Painting& painting, const char* vertex, const char* fragment,
+                         const std::string& defines);
   void set_surface(const gl::Program& program, const Surface& surface) const;
 
   Lit& lit_;

@@ -1,4 +1,4 @@
-// The lights, one a row, as passes/lights.cpp lays them out.
+// The lights, one a row, as passes/gpu_lights.cpp lays them out.
 uniform sampler2D u_lights;
 uniform sampler2DArrayShadow u_shadows;
 uniform int u_light_count;

@@ -1,4 +1,4 @@
-#include "preview/realtime/passes/lights.h"
+#include "preview/realtime/passes/gpu_lights.h"
 
 #include <glm/ext/matrix_clip_space.hpp>
 #include <glm/ext/matrix_transform.hpp>
@@ -104,7 +104,7 @@ vec3 level_irradiance(const vec4* row, vec3 point) {
 
 }  // namespace
 
-void Lights::place(const Stage& stage, int pass, int side, size_t bytes, gl::Programs& programs) {
+void GpuLights::place(const Stage& stage, int pass, int side, size_t bytes, gl::Programs& programs) {
   const std::vector<Light>& lights = stage.scene().lights;
   count_ = static_cast<int>(lights.size());
   table_ = Grid<vec4>(kColumns, std::max(count_, 1));
@@ -157,13 +157,13 @@ void Lights::place(const Stage& stage, int pass, int side, size_t bytes, gl::Pro
   table_texture_.upload(table_.pixels.data(), 4);
 }
 
-std::string Lights::defines() const {
+std::string GpuLights::defines() const {
   return fmt::format("{}{}{}{}{}", count_ > 0 ? " LIGHTS" : "", layers_ > 0 ? " SHADOWS" : "",
                      have_cubes_ ? " SHADOW_CUBES" : "", have_size_ ? " SIZED_LIGHTS" : "",
                      have_area_ ? " AREA_LIGHTS" : "");
 }
 
-void Lights::set(const gl::Program& program) const {
+void GpuLights::set(const gl::Program& program) const {
   program.set("u_lights", table_texture_).set("u_shadows", shadows_).set("u_light_count", count_);
 }
 

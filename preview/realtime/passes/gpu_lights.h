@@ -7,7 +7,7 @@ namespace milkink {
 inline bool is_moving(const Light& light) { return light.orbit_deg_per_s != 0 || light.bob_mm != 0; }
 
 /// The scene's lights and their shadow maps, for lights.glsl.
-class Lights {
+class GpuLights {
  public:
   /// Puts each light that has a size at its point for that pass, so that passes average into soft shadows, and draws
   /// the shadow maps, at most `side` texels across and `bytes` in all.
