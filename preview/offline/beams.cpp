@@ -64,7 +64,7 @@ Beams::Beam Beams::aim(const Source& source, std::optional<int> thing, const std
   return beam;
 }
 
-Beams::Beams(const World& world, const Lights& lights)
+Beams::Beams(const World& world, const Emitters& lights)
     : world_(world), lights_(lights), bounds_(bounds_of(world.scene())) {
   std::vector<int> targets;
   for (int thing = 0; thing < world.thing_count(); ++thing) {
@@ -120,14 +120,14 @@ std::pair<Ray, vec3> Beams::launch(const Beam& beam, vec2 across, vec2 on_source
   }
   if (beam.open) {
     const vec3 direction = any_direction(across);
-    return {{Lights::point_on(source, direction, on_source), direction},
-            Lights::intensity(source, direction) * (4e6F * kPiF)};
+    return {{Emitters::point_on(source, direction, on_source), direction},
+            Emitters::intensity(source, direction) * (4e6F * kPiF)};
   }
-  const vec3 origin = Lights::point_on(source, beam.frame[2], on_source);
+  const vec3 origin = Emitters::point_on(source, beam.frame[2], on_source);
   const float distance_mm = glm::distance(through, origin);
   const vec3 direction = (through - origin) / distance_mm;
   const float solid_angle = area_mm2 * glm::dot(direction, beam.frame[2]) / square(distance_mm);
-  return {{origin, direction}, Lights::intensity(source, direction) * (1e6F * solid_angle)};
+  return {{origin, direction}, Emitters::intensity(source, direction) * (1e6F * solid_angle)};
 }
 
 Emission Beams::emit(const Sampler& sampler) const {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "preview/offline/lights.h"
+#include "preview/offline/emitters.h"
 #include "preview/offline/world.h"
 
 namespace milkink {
@@ -21,7 +21,7 @@ struct Emission {
 /// Aims photons from each source at each thing that can focus light. Both must outlive it.
 class Beams {
  public:
-  Beams(const World& world, const Lights& lights);
+  Beams(const World& world, const Emitters& lights);
 
   bool empty() const { return beams_.empty(); }
   Emission emit(const Sampler& sampler) const;
@@ -44,7 +44,7 @@ class Beams {
   std::pair<Ray, vec3> launch(const Beam& beam, vec2 across, vec2 on_source) const;
 
   const World& world_;
-  const Lights& lights_;
+  const Emitters& lights_;
   std::vector<Beam> beams_;
   /// The running share of the photons, from 0.
   std::vector<double> shares_;

@@ -21,7 +21,7 @@ class Lens {
   float pixel_angle_, radius_mm_, focus_mm_;
 };
 
-/// Radiance, by the last way that its light came to a diffuse surface. Lights and highlights count as direct.
+/// Radiance, by the last way that its light came to a diffuse surface. Emitters and highlights count as direct.
 struct Seen {
   vec3 direct{0}, caustic{0}, indirect{0};
   /// Surfaces met, as a measure of the work.

@@ -52,7 +52,7 @@ class LightField {
   LightField(Scene scene, const LightDetail& detail);
 
   const World& world() const { return world_; }
-  const Lights& lights() const { return lights_; }
+  const Emitters& lights() const { return lights_; }
   const FloorChart& floor_chart() const { return chart_; }
   /// The floor's, and then each vessel's front and back. Those of a surface that is absent are empty.
   const std::vector<Patch>& patches() const { return patches_; }
@@ -104,7 +104,7 @@ class LightField {
   void gather_band(const Band& band, long sweep, std::vector<Deposit>& deposits) const;
 
   World world_;
-  Lights lights_;
+  Emitters lights_;
   Beams beams_;
   LightDetail detail_;
   /// For photons, and for bounced light, which reaches further and has less detail.

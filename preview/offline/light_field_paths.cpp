@@ -68,7 +68,7 @@ vec3 LightField::direct(const Hit& hit, const Bsdf& bsdf, Sampler& sampler) cons
 
 vec3 LightField::highlight(const Hit& hit, const Bsdf& bsdf, const Highlight& lobe, Sampler& sampler) const {
   return from_sources(hit, sampler, [&](const Source& source, vec3 direction) {
-    if (Lights::width(source, hit.point) >= lobe.narrower_than) return vec3(0);
+    if (Emitters::width(source, hit.point) >= lobe.narrower_than) return vec3(0);
     return rough_reflection(bsdf, lobe.alpha, lobe.incoming, direction);
   });
 }

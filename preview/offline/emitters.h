@@ -40,10 +40,10 @@ struct Sight {
 };
 
 /// The light that enters a scene. The sources are sampled, and the dim rest of the environment is met by chance.
-class Lights {
+class Emitters {
  public:
   /// The scene must outlive it.
-  explicit Lights(const Scene& scene);
+  explicit Emitters(const Scene& scene);
 
   const std::vector<Source>& sources() const { return sources_; }
 

@@ -1,4 +1,4 @@
-#include "preview/offline/lights.h"
+#include "preview/offline/emitters.h"
 
 #include "core/image/colour.h"
 
@@ -15,7 +15,7 @@ double cos_at_row(int row, int rows) { return std::cos(kPi * row / rows); }
 
 }  // namespace
 
-Lights::Lights(const Scene& scene) : environment_(scene.environment) {
+Emitters::Emitters(const Scene& scene) : environment_(scene.environment) {
   for (const Light& light : scene.lights) {
     Source source{.light = light, .power = light.colour * light.strength};
     if (max_channel(source.power) <= 0) continue;
@@ -27,7 +27,7 @@ Lights::Lights(const Scene& scene) : environment_(scene.environment) {
   if (environment_.picture) find_bright_environment();
 }
 
-void Lights::find_bright_environment() {
+void Emitters::find_bright_environment() {
   const Image& picture = *environment_.picture.image;
   const auto row_share = [&](int y) { return (cos_at_row(y, picture.height) - cos_at_row(y + 1, picture.height)) / 2; };
   double mean = 0;
@@ -59,24 +59,24 @@ void Lights::find_bright_environment() {
   for (int slice = 0; slice < kSlices; ++slice) sources_.push_back({.is_environment = true, .slice = slice});
 }
 
-vec3 Lights::bright_part(vec3 radiance) const {
+vec3 Emitters::bright_part(vec3 radiance) const {
   const float peak = max_channel(radiance);
   return peak > dim_limit_ ? radiance * (1 - dim_limit_ / peak) : vec3(0);
 }
 
-vec3 Lights::dim_radiance(vec3 direction) const {
+vec3 Emitters::dim_radiance(vec3 direction) const {
   const vec3 all = environment_radiance(environment_, direction);
   return all - bright_part(all);
 }
 
-vec3 Lights::point_on(const Source& source, vec3 direction, vec2 u) {
+vec3 Emitters::point_on(const Source& source, vec3 direction, vec2 u) {
   const Light& light = source.light;
   if (light.kind == LightKind::kArea) return light.position_mm + source.frame * vec3((u - 0.5F) * light.size_mm, 0);
   if (light.radius_mm == 0) return light.position_mm;
   return light.position_mm + frame_about(glm::normalize(direction)) * vec3(light.radius_mm * on_disc(u), 0);
 }
 
-vec3 Lights::intensity(const Source& source, vec3 direction) {
+vec3 Emitters::intensity(const Source& source, vec3 direction) {
   const Light& light = source.light;
   if (light.kind == LightKind::kPoint) return source.power;
   const float cosine = glm::dot(direction, source.frame[2]);
@@ -84,7 +84,7 @@ vec3 Lights::intensity(const Source& source, vec3 direction) {
   return source.power * (1e-6F * light.size_mm.x * light.size_mm.y * std::max(cosine, 0.0F));
 }
 
-float Lights::width(const Source& source, vec3 point) {
+float Emitters::width(const Source& source, vec3 point) {
   if (source.is_far()) return source.is_environment ? kEnvironmentWidth : source.spread;
   const Light& light = source.light;
   const float radius_mm =
@@ -92,7 +92,7 @@ float Lights::width(const Source& source, vec3 point) {
   return radius_mm / std::max(glm::distance(point, light.position_mm), 1e-6F);
 }
 
-Arrival Lights::arrival(const Source& source, vec3 point, vec2 u) const {
+Arrival Emitters::arrival(const Source& source, vec3 point, vec2 u) const {
   if (source.is_environment) {
     u.x = (static_cast<float>(source.slice) + u.x) / kSlices;
     const ivec2 size = environment_.picture.image->size();
@@ -118,7 +118,7 @@ Arrival Lights::arrival(const Source& source, vec3 point, vec2 u) const {
   return {direction, distance_mm, intensity(source, -direction) * (1e6F / square(distance_mm))};
 }
 
-vec3 Lights::radiance(const Ray& ray, float distance_mm, const Sight& sight) const {
+vec3 Emitters::radiance(const Ray& ray, float distance_mm, const Sight& sight) const {
   vec3 sum(0);
   const auto dimmed = [](vec3 light, float most) {
     return light * std::min(1.0F, most / std::max(max_channel(light), 1e-30F));
