@@ -21,9 +21,7 @@ PreviewPicture preview_picture(Scene scene, const PreviewSettings& settings, boo
   gl::forget_peak_bytes();
   Renderer renderer;
   if (settings.wipe == Wipe::kPhotograph) {
-    const Photograph photograph = photograph_of(scene, settings.vessel);
-    scene.camera = photograph.camera;
-    renderer.set_overlay(photograph.image, false);
+    renderer.set_overlay(pose_for_photograph(scene, settings.vessel), false);
   } else if (settings.wipe == Wipe::kRender) {
     renderer.set_overlay(render(scene_at(scene, settings.time_s), {.seconds = settings.render_s}).picture, true);
   }
@@ -45,11 +43,11 @@ bool has_photograph(const Scene& scene, int vessel) {
   return made.contains("photograph") && made.contains("photograph_camera");
 }
 
-Photograph photograph_of(const Scene& scene, int index) {
+Image pose_for_photograph(Scene& scene, int index) {
   if (!has_photograph(scene, index)) {
     throw Error("There is no photograph to wipe against. Only a material from `milkink mapbuild` keeps one.");
   }
-  const Vessel& vessel = scene.vessels[index];
+  Vessel& vessel = scene.vessels[index];
   std::istringstream numbers(vessel.material->made.at("photograph_camera"));
   std::array<vec3, 3> vectors{};
   View camera = scene.camera;
@@ -65,7 +63,10 @@ Photograph photograph_of(const Scene& scene, int index) {
   camera.up = glm::normalize(turn * vectors[2]);
   camera.aperture_mm = 0;
   const fs::path file = vessel.folder / fs::path(vessel.material->made.at("photograph")).filename();
-  return {shrink_to(read_image(file), kLongestPhotograph), camera};
+  Image photograph = shrink_to(read_image(file), kLongestPhotograph);
+  scene.camera = camera;
+  if (!vessel.material->opaque) vessel.filling = Filling::kMilk, vessel.fill = 1;
+  return photograph;
 }
 
 }  // namespace milkink

@@ -33,13 +33,10 @@ Scene scene_at(Scene scene, double time_s);
 /// What `PreviewSettings::occlusion_mm` stands for when it is 0.
 float usual_occlusion_mm(const Scene& scene);
 
-/// A frame of a vessel's shoot, and the camera that sees the vessel where it now stands as that frame does.
-struct Photograph {
-  Image image;
-  View camera;
-};
+/// Whether the vessel of that number keeps a frame of its shoot.
 bool has_photograph(const Scene& scene, int vessel);
-/// Of the vessel of that number. It throws if there is none.
-Photograph photograph_of(const Scene& scene, int vessel);
+/// Returns that frame, or throws. It fills the vessel with milk, as it was then, and has the camera see it, wherever it
+/// now stands, as that frame does.
+Image pose_for_photograph(Scene& scene, int vessel);
 
 }  // namespace milkink

@@ -84,16 +84,18 @@ void Renderer::allot_memory() {
   // If what cannot shrink takes it all, the budget is overrun by a little rather than leave nothing to reflect.
   const size_t budget = budget_of(settings_), left = std::max(budget - std::min(taken, budget), budget / 16);
   shadow_bytes_ = left / 3;
-  lights_pass_ = -1;
+  shadow_side_ = 0;
   lit_.cubes.allot(lit_.stage, settings_.glass, size_.y, left - shadow_bytes_,
                    lit_.sky.irradiance_from_above() / static_cast<float>(kPi));
 }
 
 void Renderer::place_lights(int pass) {
-  if (pass == lights_pass_ || (lights_pass_ >= 0 && !lit_.lights.have_size())) return;
-  const auto side = static_cast<int>(std::bit_ceil(static_cast<unsigned>(size_.y * 4 / 3)));
-  lit_.lights.place(lit_.stage, pass, std::clamp(side, kSmallestShadow, kLargestShadow), shadow_bytes_, lit_.programs);
+  const auto wanted = static_cast<unsigned>(static_cast<float>(size_.y) * scale_ * 4 / 3);
+  const int side = std::clamp(static_cast<int>(std::bit_ceil(wanted)), kSmallestShadow, kLargestShadow);
+  if (side <= shadow_side_ && (pass == lights_pass_ || !lit_.lights.have_size())) return;
+  lit_.lights.place(lit_.stage, pass, side, shadow_bytes_, lit_.programs);
   lights_pass_ = pass;
+  shadow_side_ = side;
 }
 
 void Renderer::draw_cube_maps(double seconds) {
@@ -134,6 +136,7 @@ void Renderer::draw_pass(ivec2 size, int pass) {
 }
 
 void Renderer::draw_quickly(float scale) {
+  scale_ = scale;
   if (is_lit()) {
     take_photons(PhotonLight::Pace::kRough);
     draw_cube_maps(kCubeMapSecondsAFrame);
@@ -157,6 +160,7 @@ void Renderer::add_pass() {
 }
 
 void Renderer::refine() {
+  scale_ = 1;
   if (is_lit() && !(lit_.photons.settled() && lit_.cubes.settled())) {
     // Once the picture has caught up with the light, more passes would only take the photons' processor time.
     if (passes_ > kPassesOfStaleLight && lit_.cubes.settled()) lit_.photons.wait(0.1);
@@ -168,6 +172,7 @@ void Renderer::refine() {
 }
 
 double Renderer::settle() {
+  scale_ = 1;
   Progress progress("Settling", 3);
   while (is_lit() && !lit_.photons.settled()) {
     take_photons(PhotonLight::Pace::kAtOnce);

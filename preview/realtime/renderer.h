@@ -66,7 +66,10 @@ class Renderer {
   size_t shadow_bytes_ = 0;
   bool overlay_is_radiance_ = false;
   /// The passes in the mean, the passes drawn, and the one that the lights stand for.
-  int passes_ = 0, drawn_ = 0, lights_pass_ = -1;
+  int passes_ = 0, drawn_ = 0, lights_pass_ = 0;
+  /// The last frame's share of the size, and the shadows' side: 0 once they are out of date.
+  float scale_ = 0.5F;
+  int shadow_side_ = 0;
 };
 
 }  // namespace milkink

@@ -92,9 +92,8 @@ void Session::use_studio(const std::string& studio) {
 void Session::set_wipe(Wipe wipe) {
   attempt([&] {
     if (wipe == Wipe::kPhotograph) {
-      const Photograph photograph = photograph_of(scene(), settings.vessel);
-      renderer_.set_overlay(photograph.image, false);
-      move_camera(photograph.camera);
+      renderer_.set_overlay(pose_for_photograph(scene(), settings.vessel), false);
+      scene_changed();
     } else if (wipe == Wipe::kRender && (!render_ || render_stale_)) {
       start_render(false);
     } else if (wipe == Wipe::kRender) {

@@ -169,7 +169,7 @@ class Pacer {
   void frame_took(double seconds) {
     seconds_ += seconds, scales_ += scale(), ++frames_;
     // One slow frame, such as one that compiles a shader, must not throw it far.
-    scale_ *= static_cast<float>(std::clamp(std::sqrt(kMovingFrameS / seconds), 0.8, 1.06));
+    scale_ *= static_cast<float>(std::clamp(std::sqrt(kMovingFrameS / seconds), 0.7, 1.06));
     scale_ = std::clamp(scale_, kLeastScale, 1.0F);
   }
 
