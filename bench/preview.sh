@@ -17,11 +17,12 @@ if [[ -e $reference ]]; then
     "+I$work/scene.pov" "+O$work/a.exr")
   row POV-Ray "$pov_s"
   rm "$work/a.exr"
-  for options in '' '--samples 4 --photons 0.3' '--glass cubemap'; do
+  for options in '' '--samples 4 --photons 0.3'; do
     read -ra words <<<"$options"
     our_s=$(cpu_seconds build/milkink preview bench/scenes/sheet.toml --screenshot "$work/a.exr" "${words[@]}")
     row "preview $options ($(awk -v a="$pov_s" -v b="$our_s" 'BEGIN { printf "%.1fx", a / b }'))" "$our_s"
   done
+  row 'preview --glass cubemap' "$(cpu_seconds build/milkink preview bench/scenes/sheet.toml --screenshot "$work/a.exr" --glass cubemap)"
 else
   echo "sheet: skipped, as $reference is absent"
 fi

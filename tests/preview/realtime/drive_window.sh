@@ -36,18 +36,18 @@ drag 1 50 100 180 100
 xdotool click 4
 press ctrl+s vase_2-003.toml
 
-# The panel's slider for the index. The panel looks at the pointer once a frame, so the button is held for a while.
+# The panel's slider for the index. The panel looks at the pointer once a frame, so the button is held until a frame
+# is sure to have been drawn.
 until_true is_settled vase_2
-point 455 227 && xdotool mousedown 1 && sleep 0.2
-press ctrl+s vase_2-004.toml
-press ctrl+s vase_2-005.toml
-xdotool mouseup 1
-point 100 100
+point 455 227 && xdotool mousedown 1
 press s vase_2-001.png
+xdotool mouseup 1
+press s vase_2-002.png
+press ctrl+s vase_2-004.toml
 
 mv batch/vase_2 old && mv rebuilt batch/vase_2
 until_true grep -q Reloaded log
-press s vase_2-002.png
+press s vase_2-003.png
 
 xdotool key Next
 until_true is_settled vase_10

@@ -34,7 +34,7 @@ TEST(Window, AnswersThePointerTheKeysThePanelAndARebuild) {
   EXPECT_NEAR(glm::distance(turned.camera.position_mm, turned.camera.target_mm) /
                   glm::distance(first.camera.position_mm, first.camera.target_mm),
               0.9, 0.01);
-  EXPECT_GT(saved(5).vessels[0].ior, 2.2);
+  EXPECT_GT(saved(4).vessels[0].ior, 2.2);
 
   const auto red_pixels = [&](const char* name) {
     const Image picture = read_image(scratch / name);
@@ -42,8 +42,8 @@ TEST(Window, AnswersThePointerTheKeysThePanelAndARebuild) {
     return std::count_if(picture.pixels.begin(), picture.pixels.end(),
                          [](vec3 p) { return p.r > 1.3F * std::max(p.g, p.b); });
   };
-  EXPECT_GT(red_pixels("vase_2-002.png"), 2 * red_pixels("vase_2-001.png") + 1000);
-  EXPECT_THAT(read_file(scratch / "summary.json", 1), testing::HasSubstr("vase_2-002.png"));
+  EXPECT_GT(red_pixels("vase_2-003.png"), 2 * red_pixels("vase_2-002.png") + 1000);
+  EXPECT_THAT(read_file(scratch / "summary.json", 1), testing::HasSubstr("vase_2-003.png"));
 }
 
 }  // namespace
