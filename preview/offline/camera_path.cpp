@@ -65,7 +65,7 @@ bool step(const LightField& field, float white, CameraPath& walker, std::vector<
 
 }  // namespace
 
-Lens::Lens(const View& view)
+ThinLens::ThinLens(const View& view)
     : frame_(frame_towards(view.position_mm, view.target_mm, view.up)),
       position_(view.position_mm),
       centre_(vec2(view.size) / 2.0F),
@@ -73,7 +73,7 @@ Lens::Lens(const View& view)
       radius_mm_(view.aperture_mm / 2),
       focus_mm_(view.focus_mm > 0 ? view.focus_mm : glm::distance(view.position_mm, view.target_mm)) {}
 
-Ray Lens::ray(vec2 pixel, vec2 on_lens) const {
+Ray ThinLens::ray(vec2 pixel, vec2 on_lens) const {
   const vec3 through((pixel.x - centre_.x) * pixel_angle_, (centre_.y - pixel.y) * pixel_angle_, 1);
   if (radius_mm_ == 0) return {position_, frame_ * glm::normalize(through)};
   const vec3 start(radius_mm_ * on_disc(on_lens), 0);

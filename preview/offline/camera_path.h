@@ -5,9 +5,9 @@
 namespace milkink {
 
 /// A thin lens, with a box filter over each pixel.
-class Lens {
+class ThinLens {
  public:
-  explicit Lens(const View& view);
+  explicit ThinLens(const View& view);
 
   /// `pixel` is a position in the picture, and `on_lens` lies in the unit square.
   Ray ray(vec2 pixel, vec2 on_lens) const;

@@ -36,7 +36,7 @@ class Film {
   CameraPath start_path(ivec2 pixel, int sample) const;
   void expose_tile(const LightField& field, ivec2 at, int count, float weight, std::vector<CameraPath>& paths);
 
-  Lens lens_;
+  ThinLens lens_;
   uint64_t seed_;
   Image picture_, direct_, caustic_;
   Grid<Tile> tiles_;

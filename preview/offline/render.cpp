@@ -35,7 +35,7 @@ LightDetail detail_for(const Scene& scene, const RenderOptions& options) {
   // More texels than photons would only cost time.
   const double photons = std::min(options.seconds.value_or(1e9) * 1e6,
                                   options.passes.value_or(1e9) * static_cast<double>(photons_per_pass(view)));
-  return {distance_mm * Lens(view).pixel_angle(), std::clamp(photons, 3e4, 4e6), options.seed};
+  return {distance_mm * ThinLens(view).pixel_angle(), std::clamp(photons, 3e4, 4e6), options.seed};
 }
 
 class Renderer {
@@ -150,7 +150,7 @@ Rendering render(const Scene& scene, const RenderOptions& options) {
 Plane ambient_occlusion(const Scene& scene, float radius_mm, int paths, double seconds) {
   const double end_s = process_age_s() + seconds;
   const World world(scene);
-  const Lens lens(scene.camera);
+  const ThinLens lens(scene.camera);
   Plane open(scene.camera.size.x, scene.camera.size.y);
   for (int path = 0; path < paths && (path == 0 || process_age_s() < end_s); ++path) {
     parallel_for(open.height, [&](int y) {
