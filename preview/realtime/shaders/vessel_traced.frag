@@ -80,7 +80,9 @@ vec3 trace(Path path, float ior, float spread, out float first_mm) {
 
     vec3 origin = (u_world_from_local * vec4(path.origin, 1.0)).xyz, direction = normalize(mat3(u_world_from_local) * path.direction);
     Outside seen = look_outside(origin, direction, spread);
-    radiance += path.weight * seen.radiance + dimmed(path.weight * seen.glints, (branch == 2 ? 0.08 : 1.0) * u_brightest);
+    // A glint that was found by chance would be a speck.
+    bool by_chance = branch == 2 || (branch == 0 && u_glass_alpha > 0.0);
+    radiance += path.weight * seen.radiance + dimmed(path.weight * seen.glints, (by_chance ? 0.08 : 1.0) * u_brightest);
 
 #if FINISH != MATTE
     // A mirrored floor sends the same branch on, so that the vessel is seen in it through itself.
