@@ -33,8 +33,8 @@ Marks still_marks(const std::vector<const KeyFrame*>& frames) {
   const cv::Mat3b& pixels = frames[0]->pixels;
   for (int axis = 0; axis < 2; ++axis) {
     std::vector<Mark> all;
-    for (int y = 1; y < pixels.rows; y += axis == 0 ? 4 : 1) {
-      for (int x = 1; x < pixels.cols; x += axis == 0 ? 1 : 4) {
+    for (int y = 1; y < pixels.rows; y += axis == 0 ? 8 : 1) {
+      for (int x = 1; x < pixels.cols; x += axis == 0 ? 1 : 8) {
         const int contrast = contrast_at(pixels, {x, y}, axis);
         const auto stays = [&](const KeyFrame* frame) {
           return is_alike(contrast, contrast_at(frame->pixels, {x, y}, axis));

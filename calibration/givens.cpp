@@ -27,7 +27,6 @@ Givens gather_givens(const Shoot& shoot, const Survey& survey) {
     take(givens.pitch, axis->pitch_deg, per_degree);
     take(givens.roll, axis->roll_deg, per_degree);
     take(givens.yaw, axis->yaw_deg, per_degree);
-    take(givens.step, axis->step_deg, per_degree);
   }
 
   source = "shoot.toml";

@@ -1,5 +1,7 @@
 // Hands the commands' descriptions to CLI11, runs the one that was chosen, and turns its outcome into an exit status.
 
+#include <malloc.h>
+
 #include <CLI/CLI.hpp>
 #include <csignal>
 
@@ -117,5 +119,8 @@ int run(int argc, char** argv) {
 int main(int argc, char** argv) {
   // A closed socket or pipe must be an error that we can report or recover from.
   std::signal(SIGPIPE, SIG_IGN);
+  // Frames of tens of megabytes come and go. Keeping their memory saves the kernel clearing it again for each.
+  mallopt(M_MMAP_THRESHOLD, 32 << 20);
+  mallopt(M_TRIM_THRESHOLD, 256 << 20);
   return milkink::run(argc, argv);
 }

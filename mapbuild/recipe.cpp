@@ -1,6 +1,7 @@
 #include "mapbuild/recipe.h"
 
 #include <memory>
+#include <span>
 
 #include "core/image/colour.h"
 #include "core/image/resize.h"
@@ -33,6 +34,13 @@ std::vector<RowOptics> row_optics(const RecipeInputs& inputs) {
   return rows;
 }
 
+/// A row's channels as one run of numbers, which the compiler can work on four at a time.
+std::span<float> numbers_of(std::vector<vec3>& row) { return {&row[0].r, 3 * row.size()}; }
+
+void clamp_to_one(std::vector<vec3>& row) {
+  for (float& value : numbers_of(row)) value = std::min(value, 1.0F);
+}
+
 /// The layer's reflectance in one pass: its radiosity over all the light that falls on it.
 class Reflectance {
  public:
@@ -59,19 +67,24 @@ class Reflectance {
 
   std::vector<vec3> row(int y, float strength) const {
     const int width = rollout_.size.x, coarse = from_wall_.width;
-    std::vector<vec3> values(width), light(coarse + 2);
+    std::vector<vec3> values(width), factors(coarse + 2);
     rollout_.read(y, values.data());
     const float v = (static_cast<float>(y) + 0.5F) / static_cast<float>(rollout_.size.y);
     for (int i = 0; i < coarse + 2; ++i) {
-      light[i] = (strength * rows_[y].direct +
-                  sample_map(from_wall_, {(static_cast<float>(i) - 0.5F) / static_cast<float>(coarse), v})) /
-                 rows_[y].radiosity_per_light;
+      factors[i] = rows_[y].radiosity_per_light /
+                   (strength * rows_[y].direct +
+                    sample_map(from_wall_, {(static_cast<float>(i) - 0.5F) / static_cast<float>(coarse), v}));
     }
-    for (int x = 0; x < width; ++x) {
-      const float at = (static_cast<float>(x) + 0.5F) * static_cast<float>(coarse) / static_cast<float>(width) + 0.5F;
-      const int i = static_cast<int>(at);
-      values[x] = glm::min(values[x] / glm::mix(light[i], light[i + 1], at - static_cast<float>(i)), 1.0F);
+    // The factor is smooth, so it goes in a straight line from each coarse texel to the next.
+    const float stride = static_cast<float>(coarse) / static_cast<float>(width);
+    for (int i = 0, x = 0; i <= coarse; ++i) {
+      const int end = std::min(static_cast<int>(std::ceil((static_cast<float>(i) + 0.5F) / stride - 0.5F)), width);
+      const vec3 step = stride * (factors[i + 1] - factors[i]);
+      vec3 factor =
+          glm::mix(factors[i], factors[i + 1], (static_cast<float>(x) + 0.5F) * stride + 0.5F - static_cast<float>(i));
+      for (; x < end; ++x, factor += step) values[x] *= factor;
     }
+    clamp_to_one(values);
     return values;
   }
 
@@ -91,7 +104,7 @@ RowMaker as_seen(const ImageRows& rollout) {
   return [rollout](int y) {
     std::vector<vec3> values(rollout.size.x);
     rollout.read(y, values.data());
-    for (vec3& value : values) value = glm::min(value, 1.0F);
+    clamp_to_one(values);
     return values;
   };
 }
@@ -124,16 +137,18 @@ MapRows separate(const RecipeInputs& inputs, Recipe recipe) {
   const RowMaker over_milk = reflectances.front(), over_ink = reflectances.back();
   const float milk = inputs.milk_reflectance;
   const ivec2 size = inputs.passes[0].rollout.size;
-  const auto diffuse = [=](int y, vec3* row) {
-    for (const vec3 value : over_ink(y)) *row++ = value;
-  };
+  const auto diffuse = [=](int y, vec3* row) { std::copy_n(over_ink(y).begin(), size.x, row); };
   const auto transmission = [=](int y, vec3* row) {
-    const std::vector<vec3> filled = over_milk(y), alone = over_ink(y);
-    for (int x = 0; x < size.x; ++x)
-      row[x] = physical ? transmission_from(filled[x], alone[x], milk) : glm::max(filled[x] - alone[x], 0.0F);
+    std::vector<vec3> filled = over_milk(y), alone = over_ink(y);
+    const std::span<float> a = numbers_of(filled), b = numbers_of(alone);
+    for (size_t i = 0; i < a.size(); ++i)
+      a[i] = physical ? transmission_from(a[i], b[i], milk) : std::max(a[i] - b[i], 0.0F);
+    std::copy(filled.begin(), filled.end(), row);
   };
   const auto reflection = [=](int y, vec3* row) {
-    for (const vec3 value : over_milk(y)) *row++ = reflection_from(value, milk);
+    std::vector<vec3> filled = over_milk(y);
+    for (float& value : numbers_of(filled)) value = reflection_from(value, milk);
+    std::copy(filled.begin(), filled.end(), row);
   };
   return {ImageRows{size, diffuse}, ImageRows{size, transmission}, ImageRows{size, reflection}};
 }

@@ -1,10 +1,12 @@
 #include "mapbuild/unwrap.h"
 
 #include <opencv2/imgproc.hpp>
+#include <utility>
 
 #include "calibration/angles.h"
 #include "core/base/parallel.h"
 #include "core/base/progress.h"
+#include "core/image/cubic.h"
 #include "core/image/opencv.h"
 #include "mapbuild/place_frame.h"
 
@@ -66,10 +68,10 @@ class Unwrapper {
       const Crossing crossing = crossing_towards(rig_.wall, {0, y_mm}, camera.eye);
       row_seen_.push_back(crossing.cosine > 0.05 && is_in_view(rig_.wall, crossing, camera.eye));
     }
-    corrections_ = cv::Mat2f(job.lighting.shading.height, job.lighting.shading.width);
-    for (size_t i = 0; i < job.lighting.shading.pixels.size(); ++i) {
-      corrections_(static_cast<int>(i)) = {1 / job.lighting.shading.pixels[i],
-                                           std::log(trust_under(std::min(job.lighting.highlight.pixels[i], 0.35F)))};
+    corrections_ = {job.lighting.shading.width, job.lighting.shading.height};
+    for (size_t i = 0; i < corrections_.pixels.size(); ++i) {
+      corrections_.pixels[i] = {1 / job.lighting.shading.pixels[i],
+                                std::pow(trust_under(job.lighting.highlight.pixels[i]), 0.25F)};
     }
     const double px_per_texel =
         survey_.reduction * std::min(survey_columns(rig_) / layout_.columns,
@@ -174,33 +176,31 @@ class Unwrapper {
 
   Tile read_tile(const FramePixels& frame, const cv::Matx23f& to_crop, const Pose& pose, Rect texels,
                  const std::vector<float>& column_weights) const {
-    cv::Mat2f positions = strip_positions(rig_, job_.pass, pose, layout_, texels);
-    cv::transform(positions, positions, to_crop - cv::Matx23f(0, 0, 0.5F, 0, 0, 0.5F));
-    Tile tile{texels, Image(texels.width, texels.height), Plane(texels.width, texels.height)};
-    cv::remap(as_mat(frame.pixels), as_mat(tile.light), positions, {}, cv::INTER_CUBIC, cv::BORDER_REPLICATE);
-    cv::Mat1b clipped;
-    if (!frame.clipped.empty()) {
-      cv::remap(cv::Mat1b(frame.clipped.height, frame.clipped.width, const_cast<uint8_t*>(frame.clipped.pixels.data())),
-                clipped, positions, {}, cv::INTER_LINEAR);
-    }
-    const vec2 corner =
-        job_.lighting.position(layout_.angle_of(texels.x) + pose.angle, (texels.y + 0.5) / layout_.rows()) - 0.5F;
-    const cv::Matx23d to_lighting(kTurn / layout_.columns / Lighting::kColumnAngle, 0, corner.x, 0,
-                                  1.0 * corrections_.rows / layout_.rows(), corner.y);
-    cv::Mat2f corrections;
-    cv::warpAffine(corrections_, corrections, to_lighting, positions.size(), cv::INTER_LINEAR | cv::WARP_INVERSE_MAP,
-                   cv::BORDER_REPLICATE);
-
+    const cv::Mat2f positions = strip_positions(rig_, job_.pass, pose, layout_, texels);
+    const vec2 origin(to_crop(0, 2), to_crop(1, 2)), size(frame.pixels.size());
     const vec3 scale = job_.scale * pose.gain;
-    const vec2 half = vec2(frame.pixels.size()) / 2.0F;
+    // The lighting changes slowly, so it is looked up every few texels.
+    const int run = std::max(1, static_cast<int>(Lighting::kColumnAngle * layout_.columns / kTurn));
+    Tile tile{texels, Image(texels.width, texels.height), Plane(texels.width, texels.height)};
     for (int y = 0; y < texels.height; ++y) {
-      const auto *at = positions.ptr<vec2>(y), *correction = corrections.ptr<vec2>(y);
-      for (int x = 0; x < texels.width && row_seen_[texels.y + y]; ++x) {
-        tile.light(x, y) = glm::max(tile.light(x, y), 0.0F) * (scale * correction[x].x);
-        const bool inside = std::abs(at[x].x + 0.5F - half.x) <= half.x && std::abs(at[x].y + 0.5F - half.y) <= half.y;
-        const float trust = (correction[x].y < -1e-3F ? std::exp(correction[x].y) : 1) *
-                            (!clipped.empty() && clipped(y, x) > 32 ? kClipped : 1);
-        tile.weights(x, y) = inside ? column_weights[x] * std::max(trust, 1e-6F) : 0;
+      if (!row_seen_[texels.y + y]) continue;
+      const auto correction_at = [&](int x) {
+        return sample(corrections_, job_.lighting.position(layout_.angle_of(texels.x + x) + pose.angle,
+                                                           (texels.y + y + 0.5) / layout_.rows()));
+      };
+      vec2 next = correction_at(0);
+      for (int first = 0; first < texels.width; first += run) {
+        vec2 correction = std::exchange(next, correction_at(first + run));
+        const vec2 step = (next - correction) / static_cast<float>(run);
+        for (int x = first; x < std::min(first + run, texels.width); ++x, correction += step) {
+          const vec2 at = origin + to_crop(0, 0) * positions.ptr<vec2>(y)[x];
+          if (!(at.x >= 0 && at.y >= 0 && at.x < size.x && at.y < size.y)) continue;
+          tile.light(x, y) = sample_cubic(frame.pixels, at) * (scale * correction.x);
+          const bool clipped =
+              !frame.clipped.empty() && frame.clipped(static_cast<int>(at.x), static_cast<int>(at.y)) != 0;
+          tile.weights(x, y) =
+              column_weights[x] * std::max(square(square(correction.y)) * (clipped ? kClipped : 1), 1e-6F);
+        }
       }
     }
     return tile;
@@ -212,7 +212,7 @@ class Unwrapper {
   const Layout& layout_;
   std::vector<Detour> detours_;
   std::vector<bool> row_seen_;
-  cv::Mat2f corrections_;  // over the lighting's grid: one over the shading, and the log of the trust
+  Grid<vec2> corrections_;  // over the lighting's grid: one over the shading, and the fourth root of the trust
   int reduction_ = 1;
   double blur_px_ = 0;  // for a map that is much coarser than the frames
   std::optional<FramePlacer> placer_;

@@ -74,8 +74,7 @@ std::array<Image, 3> write_material(const fs::path& folder, const Material& mate
 }
 
 Image write_map(const fs::path& folder, const std::string& name, const ImageRows& map) {
-  write_exr_rows(folder / (name + ".exr"), map);
-  Image look = reduced_copy(map, kLookPixels);
+  Image look = write_exr_rows(folder / (name + ".exr"), map, kLookPixels);
   write_image(folder / (name + ".png"), look);
   return look;
 }

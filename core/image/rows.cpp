@@ -16,18 +16,23 @@ ImageRows rows_of(const Image& image) {
   return {image.size(), [&image](int y, vec3* row) { std::copy_n(&image(0, y), image.width, row); }};
 }
 
-Image reduced_copy(const ImageRows& rows, int longest) {
-  const int factor = divide_up(std::max(rows.size.x, rows.size.y), longest);
+Image reduced_copy(const ImageRows& rows, int longest, const std::function<void(int, int)>& after_band) {
+  const int factor = divide_up(std::max(rows.size.x, rows.size.y), longest), band = std::max(kBandRows / factor, 1);
   Image small(divide_up(rows.size.x, factor), divide_up(rows.size.y, factor));
-  parallel_for(small.height, [&](int y) {
-    const int first = y * rows.size.y / small.height, end = (y + 1) * rows.size.y / small.height;
-    Image row(rows.size.x, 1), sum(rows.size.x, 1);
-    for (int source = first; source < end; ++source) {
-      rows.read(source, row.pixels.data());
-      cv::scaleAdd(as_mat(row), 1.0 / (end - first), as_mat(sum), as_mat(sum));
-    }
-    cv::resize(as_mat(sum), as_mat(small).row(y), {small.width, 1}, 0, 0, cv::INTER_AREA);
-  });
+  const auto first_row = [&](int y) { return y * rows.size.y / small.height; };
+  for (int top = 0; top < small.height; top += band) {
+    const int count = std::min(band, small.height - top);
+    parallel_for(count, [&](int i) {
+      const int first = first_row(top + i), end = first_row(top + i + 1);
+      Image row(rows.size.x, 1), sum(rows.size.x, 1);
+      for (int source = first; source < end; ++source) {
+        rows.read(source, row.pixels.data());
+        cv::scaleAdd(as_mat(row), 1.0 / (end - first), as_mat(sum), as_mat(sum));
+      }
+      cv::resize(as_mat(sum), as_mat(small).row(top + i), {small.width, 1}, 0, 0, cv::INTER_AREA);
+    });
+    if (after_band) after_band(first_row(top), first_row(top + count));
+  }
   return small;
 }
 

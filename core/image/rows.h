@@ -18,7 +18,9 @@ struct ImageRows {
 ImageRows rows_of(const Image& image);
 
 /// A copy that is reduced by a whole factor, so that its longer side is at most `longest` pixels.
-Image reduced_copy(const ImageRows& rows, int longest);
+/// Rows are read once, in bands of at most `kBandRows` from the top, and `after_band(first, end)` is called after each.
+Image reduced_copy(const ImageRows& rows, int longest, const std::function<void(int, int)>& after_band = {});
+constexpr int kBandRows = 128;
 
 /// Collects the full-size rows of a region, from the top, into a crop that is reduced by averaging.
 class RowReducer {

@@ -14,6 +14,7 @@
 namespace milkink {
 namespace {
 
+constexpr double kMostMegapixelsCompressed = 12;
 constexpr const char* kSoftware = "milkink";
 
 std::vector<uint16_t> srgb_samples(const Image& image) {
@@ -93,25 +94,30 @@ std::string encode_image(const Image& image, const std::string& extension, const
   return {bytes.buffer().begin(), bytes.buffer().end()};
 }
 
-void write_exr_rows(const fs::path& path, const ImageRows& rows) {
-  constexpr int kBand = 128;
+Image write_exr_rows(const fs::path& path, const ImageRows& rows, int longest) {
   fs::create_directories(path.parent_path());
   OIIO::attribute("exr_threads", thread_count() > 1 ? thread_count() : -1);
+  OIIO::ImageSpec spec = file_spec(rows.size, ".exr", {});
+  // At a camera's resolution most bits are its noise: compression saves a third, and doubles the time of a build.
+  if (1e-6 * rows.size.x * rows.size.y > kMostMegapixelsCompressed) spec.attribute("compression", "none");
   const auto output = OIIO::ImageOutput::create(path.string());
-  bool written = output->open(path.string(), file_spec(rows.size, ".exr", {}));
-  cv::Mat band(kBand, rows.size.x, CV_16FC3);
-  for (int top = 0; written && top < rows.size.y; top += kBand) {
-    const int count = std::min(kBand, rows.size.y - top);
-    parallel_for(count, [&](int y) {
-      Image row(rows.size.x, 1);
-      rows.read(top + y, row.pixels.data());
-      as_mat(row).convertTo(band.row(y), CV_16F);
-    });
-    written = output->write_scanlines(top, top + count, 0, OIIO::TypeHalf, band.data);
-  }
-  if (!written || !output->close())
-    throw Error("{}: cannot be written ({}). Check the free space.", path, output->geterror());
+  const auto check = [&](bool done) {
+    if (!done) throw Error("{}: cannot be written ({}). Check the free space.", path, output->geterror());
+  };
+  check(output->open(path.string(), spec));
+  cv::Mat band(kBandRows, rows.size.x, CV_16FC3);
+  int top = 0;
+  const auto read = [&](int y, vec3* row) {
+    rows.read(y, row);
+    cv::Mat(1, rows.size.x, CV_32FC3, row).convertTo(band.row(y - top), CV_16F);
+  };
+  Image reduced = reduced_copy({rows.size, read}, longest, [&](int first, int end) {
+    check(output->write_scanlines(first, end, 0, OIIO::TypeHalf, band.data));
+    top = end;
+  });
+  check(output->close());
   flush_to_disk(path);
+  return reduced;
 }
 
 void check_image_destination(const fs::path& path) {

@@ -25,6 +25,7 @@ void check_image_destination(const fs::path& path);
 void write_image(const fs::path& path, const Image& image, const WriteOptions& options = {});
 
 /// Writes an EXR of half floats without holding it whole. Stage its folder: a failure leaves part of the file.
-void write_exr_rows(const fs::path& path, const ImageRows& rows);
+/// Returns `reduced_copy(rows, longest)`, which it makes on the way.
+Image write_exr_rows(const fs::path& path, const ImageRows& rows, int longest);
 
 }  // namespace milkink

@@ -9,11 +9,15 @@ namespace milkink {
 constexpr double kMilkReflectance = 0.85;
 
 /// The inverse of `layer_over_liquid`: T from the reflectances over milk and over ink. D + T never exceeds 1.
-inline vec3 transmission_from(vec3 over_milk, vec3 diffuse, float milk) {
+template <class Colour>
+Colour transmission_from(Colour over_milk, Colour diffuse, float milk) {
   return glm::min(glm::sqrt(glm::max(over_milk - diffuse, 0.0F) * (1.0F - milk * diffuse) / milk), 1.0F - diffuse);
 }
 
 /// The tint of the Fresnel reflection at the layer: the milk map, brightened so that bare milk is white.
-inline vec3 reflection_from(vec3 over_milk, float milk) { return glm::clamp(over_milk / milk, 0.0F, 1.0F); }
+template <class Colour>
+Colour reflection_from(Colour over_milk, float milk) {
+  return glm::clamp(over_milk / milk, 0.0F, 1.0F);
+}
 
 }  // namespace milkink
