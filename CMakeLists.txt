@@ -10,17 +10,11 @@ include(cmake/targets.cmake)
 include(cmake/dependencies.cmake)
 
 add_subdirectory(core)
-
 add_subdirectory(capture)
-
 add_subdirectory(calibration)
-
 add_subdirectory(mapbuild)
-
 add_subdirectory(preview)
-
 add_subdirectory(datasets)
-
 add_subdirectory(cli)
 
 include(cmake/packaging.cmake)

@@ -60,23 +60,22 @@ class Judge {
 
   /// How clearly a circle shows in front of the vessel, and behind it. A round table's top edge does both.
   dvec2 arcs_of(dvec2 circle, double vessel_radius_mm) const {
-    constexpr int kPoints = 8;
-    const double hidden = kPi - std::asin(vessel_radius_mm / circle.x);
-    dvec2 sums(0);
-    for (int i = 0; i < kPoints; ++i) {
-      const double side = i % 2 == 0 ? 1 : -1, t = (i + 0.5) / kPoints;
-      sums += dvec2(edge_at({circle, 0, 0, side * t * radians(80.0)}),
-                    edge_at({circle, 0, 0, side * glm::mix(radians(100.0), hidden, t)})) /
-              (1.0 * kPoints);
-      if (i == 2 && sums.x < 0.1) return dvec2(0);
-    }
-    return sums;
+    constexpr int kPoints = 6;
+    const double beside = std::asin(vessel_radius_mm / circle.x);
+    const auto arc = [&](double from, double to) {
+      double sum = 0;
+      for (int i = 0; i < kPoints; ++i)
+        sum += evidence({circle, 0, 0, (i % 2 == 0 ? 1 : -1) * glm::mix(from, to, (i + 0.5) / kPoints)}, 0);
+      return sum / kPoints;
+    };
+    // A band on the vessel is a near arc too, but does not go on beside it.
+    const double middle = arc(0, beside);
+    if (middle < 0.2) return dvec2(0);
+    return {std::min(middle, arc(beside, radians(88.0))), arc(radians(100.0), kPi - beside)};
   }
 
  private:
   static constexpr double kNeutral = 0.25;
-
-  double edge_at(const Station& station) const { return evidence(station, 0); }
 
   double evidence(const Station& station, float outermost = 0.8F) const {
     const auto probe = probe_at(camera_, station, {pictures_[0].cols, pictures_[0].rows});
@@ -107,15 +106,16 @@ class Judge {
 Table find_table(const Judge& judge, const Rig& rig) {
   const RadiusCurve& outer = rig.wall.outer;
   const double highest_mm = 0.2 * outer.height_mm, lowest_mm = -0.13 * outer.height_mm;
-  const double px_mm = 1 / rig.viewpoint.px_per_mm(), widest_mm = 3 * rig.wall.outer.max_radius_mm();
+  const double px_mm = 1 / rig.viewpoint.px_per_mm(), widest_mm = rig.wall.outer.max_radius_mm();
   const auto count = static_cast<size_t>((highest_mm - lowest_mm) / px_mm) + 3;
   std::vector<double> fronts(count), wholes(count);
   parallel_for(static_cast<int>(count), [&](int i) {
     const double y_mm = highest_mm - i * px_mm;
     const double vessel_mm =
         std::max({outer.at(std::max(y_mm, 0.0)).radius_mm, outer.at(0.1 * outer.height_mm).radius_mm, px_mm});
-    for (int k = 0; 1.15 * vessel_mm + 2 * k * px_mm < widest_mm; ++k) {
-      const dvec2 arcs = judge.arcs_of({1.15 * vessel_mm + 2 * k * px_mm, y_mm}, vessel_mm);
+    const double narrowest_mm = std::max(1.15 * vessel_mm, kNarrowestTable * widest_mm);
+    for (int k = 0; narrowest_mm + 2 * k * px_mm < 3 * widest_mm; ++k) {
+      const dvec2 arcs = judge.arcs_of({narrowest_mm + 2 * k * px_mm, y_mm}, vessel_mm);
       fronts[i] = std::max(fronts[i], arcs.x);
       wholes[i] = std::max(wholes[i], std::min(arcs.x, arcs.y));
     }
@@ -171,9 +171,9 @@ Ending find_end(const std::vector<cv::Mat3b>& pictures, const Rig& rig, bool lip
   }
   if (std::abs(best.rim.y - judge.table.top_mm) < 2 * px_mm)
     best.rim_evidence = std::max(best.rim_evidence, judge.table.evidence);
-  if (getenv("DBG"))
-    fmt::print(stderr, "end {} y {:.2f} r {:.2f} ev {:.2f} table {:.2f} {:.2f}\n", lip, best.rim.y, best.rim.x,
-               best.rim_evidence, judge.table.top_mm, judge.table.evidence);
+  // Either it stands on something, or its base is too clear to see.
+  if (judge.table.top_mm > -outer.height_mm && best.rim.y > judge.table.top_mm + 0.03 * outer.height_mm)
+    best.rim_evidence *= 0.1;
   return best;
 }
 

@@ -7,12 +7,12 @@
 #include "calibration/shape.h"
 #include "calibration/turning.h"
 #include "calibration/warp.h"
-#include "core/base/process.h"
 #include "core/base/progress.h"
 
 namespace milkink {
 namespace {
 
+constexpr double kWidestTear = radians(2.5);
 constexpr double kAssumedHeightMm = 200;
 constexpr double kAssumedWall = 0.06;  // of the widest radius
 constexpr double kAssumedFocal = 2.2;  // of the picture's longer side: a short telephoto lens
@@ -29,24 +29,7 @@ class Fitter {
         outline_(find_outline(survey_)) {
     placed_ = givens_.place_the_camera() && (givens_.pitch || !outline_.distinct);
     fit_.true_scale = givens_.height_mm || (givens_.distance_mm && givens_.focal_px);
-    wall_known_ = shoot.opaque() || (givens_.wall_mm && fit_.true_scale);
-  }
-
-  void dbg(const char* what) {
-    if (!getenv("DBG")) return;
-    auto& v = rig_.viewpoint;
-    fmt::print(stderr,
-               "{:.2f} {} H {:.2f} R {:.2f} wall {:.3f} f {:.0f} pitch {:.3f} roll {:.3f} eye {:.1f} {:.1f} q {:.3f} "
-               "{:.3f} m {} ",
-               process_age_s(), what, rig_.wall.outer.height_mm, rig_.wall.outer.max_radius_mm(),
-               rig_.wall.thickness_mm, v.focal_px(), degrees(v.pitch), degrees(v.roll), v.height_mm(), v.distance_mm(),
-               quality_.match_px, quality_.edge_px, matches_.size());
-    for (auto& p : rig_.passes)
-      if (!p.poses.empty())
-        fmt::print(stderr, "| {:.2f} {:.2f} lean {:.4f} turn {:.2f} sh {:.2f} {:.2f} k{}", p.seating.offset_mm.x,
-                   p.seating.offset_mm.y, glm::length(p.seating.lean), degrees(p.poses.back().angle - p.poses[0].angle),
-                   p.poses[0].shift_px.x, p.poses[0].shift_px.y, p.angles_known);
-    fmt::print(stderr, "\n");
+    wall_known_ = givens_.wall_mm && fit_.true_scale;
   }
 
   void guess() {
@@ -69,15 +52,16 @@ class Fitter {
       if (!outline_.distinct) view.roll = view.aim_x_mm = 0;
     }
     reshape();
-    if (!wall_known_) rig_.wall.thickness_mm = kAssumedWall * rig_.wall.outer.max_radius_mm();
-    dbg("guess");
+    if (!wall_known_ && !shoot_.opaque()) rig_.wall.thickness_mm = kAssumedWall * rig_.wall.outer.max_radius_mm();
   }
 
   void find_angles() {
     fit_.dropped.resize(rig_.passes.size());
+    if (passes() == 2 && !outlines_agree(survey_, outline_.axis)) throw different_vessels("outlines");
     double direction = 1;
     for (int pass = 0; pass < passes(); ++pass) {
-      follow_turning(shoot_.passes[pass], survey_, rig_, pass, fit_.dropped[pass]);
+      follow_turning(shoot_.passes[pass], givens_.step || shoot_.passes[pass].frames[0].table_deg, survey_, rig_, pass,
+                     fit_.dropped[pass]);
       if (rig_.passes[pass].moves) direction = rig_.passes[pass].poses.back().angle > 0 ? 1 : -1;
       moves_ |= rig_.passes[pass].moves;
     }
@@ -91,8 +75,8 @@ class Fitter {
         if (keys[key].bump_px != keys[key - 1].bump_px) fitted.bumps.push_back(key);
       }
     }
+    followed_ = rig_.passes;
     if (moves_ || outline_.distinct) seat_from_silhouettes(survey_, rig_);
-    dbg("angles");
   }
 
   /// The pattern's motion gives the pitch and the perspective, without which the outline cannot be read in depth.
@@ -107,27 +91,24 @@ class Fitter {
         if (Outline again = find_outline(survey_, axis); !again.side.empty()) outline_ = again;
       }
       reshape();
-      dbg("motion");
     }
   }
 
   void fit_ends() {
     if (placed_) return;
     if (!moves_ && !givens_.pitch) pitch_from_rims();
-    find_ends(steady_pictures(survey_, rig_), rig_);
+    ends_evidence_ = find_ends(steady_pictures(survey_, rig_), rig_);
     set_scale();
     if (givens_.profile) rig_.wall.outer = *givens_.profile;
-    dbg("ends");
   }
 
   void fit_everything() {
     if (!moves_ && !outline_.distinct) return;  // the files have said it all
     for (int round = 0; round < 3; ++round) {
-      if (round < 2 && moves_)
-        matches_ = match_frames(survey_, rig_, round == 0 ? 2400 : kFinalTries, radians(45.0), 1 - round);
-      if (round == 2 && moves_) matches_ = match_frames(survey_, rig_, kFinalTries, radians(45.0), 0);
+      if (moves_) matches_ = match_frames(survey_, rig_, round < 2 ? 2400 : kFinalTries, radians(45.0), round == 0 ? 1 : 0);
       adjust(sight_edges(survey_, rig_, round == 0 ? 5 : 2.5));
-      if (round == 0 && !placed_ && !givens_.profile) ends_evidence_ = find_ends(steady_pictures(survey_, rig_), rig_);
+      if (round == 0 && !placed_ && !givens_.profile && !shoot_.opaque())
+        ends_evidence_ = find_ends(steady_pictures(survey_, rig_), rig_);
       set_scale();
       for (int pass = 0; round == 1 && pass < passes(); ++pass) {
         const double tolerance = 0.25 / (rig_.wall.outer.max_radius_mm() * rig_.viewpoint.px_per_mm());
@@ -135,7 +116,6 @@ class Fitter {
           settle_angles(shoot_.passes[pass], survey_.passes[pass], givens_, tolerance, rig_.passes[pass],
                         fit_.findings);
       }
-      dbg("all");
     }
   }
 
@@ -143,7 +123,16 @@ class Fitter {
     // Relief on an opaque vessel is not in the model, so it may miss by more.
     const double radius_px = rig_.wall.outer.max_radius_mm() * rig_.viewpoint.px_per_mm();
     const double allowed_px = std::max(0.6, (shoot_.opaque() ? 0.012 : 0.005) * radius_px);
-    if (moves_ && (matches_.size() < kFinalTries / 50 || quality_.match_px > allowed_px)) {
+    // A wrong model can be made to fit by tearing the turn at one frame.
+    double tear = 0;
+    for (int pass = 0; pass < passes(); ++pass) {
+      const auto change = [&](size_t key) {
+        return rig_.passes[pass].poses[key].angle - followed_[pass].poses[key].angle;
+      };
+      for (size_t key = 1; key < followed_[pass].poses.size(); ++key)
+        tear = std::max(tear, std::abs(change(key) - change(key - 1)));
+    }
+    if (moves_ && (matches_.size() < kFinalTries / 50 || quality_.match_px > allowed_px || tear > kWidestTear)) {
       throw Error(
           "{}: no one rig and vessel explain these frames ({} details matched, to {:.1f} px).\n"
           "Check that the camera stood still, that both passes show the same round vessel, and any values in "
@@ -154,15 +143,11 @@ class Fitter {
 
   void align() {
     if (passes() == 2 && rig_.passes[0].moves && rig_.passes[1].moves && !register_passes(survey_, rig_)) {
-      throw Error(
-          "{}: the patterns of the milk and ink passes have nothing in common, so they are two different vessels.\n"
-          "Put two passes of one vessel in the shoot.",
-          shoot_.path);
+      throw different_vessels("patterns");
     }
     for (int pass = 0; pass < passes(); ++pass) {
       if (rig_.passes[pass].moves) measure_slip(survey_, rig_, pass);
     }
-    dbg("aligned");
   }
 
   void describe() {
@@ -185,6 +170,13 @@ class Fitter {
 
   int passes() const { return static_cast<int>(rig_.passes.size()); }
 
+  Error different_vessels(const char* what) const {
+    return Error(
+        "{}: the {} of the milk and ink passes do not match, so they show two different vessels.\nPut two passes of "
+        "one vessel, from one camera position, in the shoot.",
+        shoot_.path, what);
+  }
+
   Error no_outline() const {
     return Error(
         "{}: the vessel's outline cannot be made out. Shoot it upright and whole, against a plain backdrop that "
@@ -203,14 +195,15 @@ class Fitter {
     const bool by_distance = !givens_.height_mm && fit_.true_scale;
     rescale(rig_, by_distance ? givens_.distance_mm->value / rig_.viewpoint.distance_mm()
                               : height_mm / rig_.wall.outer.height_mm);
-    if (wall_known_ && givens_.wall_mm) rig_.wall.thickness_mm = givens_.wall_mm->value;
+    if (wall_known_) rig_.wall.thickness_mm = givens_.wall_mm->value;
   }
 
   void adjust(const std::vector<EdgeSighting>& edges) {
     quality_ = adjust_rig(rig_, givens_, matches_, edges, wall_known_ || !moves_);
     if (wall_known_) return;
     const double radius_mm = rig_.wall.outer.max_radius_mm();
-    rig_.wall.thickness_mm = std::clamp(rig_.wall.thickness_mm, 0.004 * radius_mm, 0.6 * radius_mm);
+    rig_.wall.thickness_mm =
+        std::clamp(rig_.wall.thickness_mm, (shoot_.opaque() ? -0.03 : 0.004) * radius_mm, 0.6 * radius_mm);
   }
 
   /// With no motion to go by, the pitch is the one at which the table's edge looks most like a circle, or failing
@@ -218,16 +211,21 @@ class Fitter {
   void pitch_from_rims() {
     const std::vector<cv::Mat3b> pictures = steady_pictures(survey_, rig_);
     const auto scan = [&](double step_deg, const auto& evidence_of) {
-      Rig best = rig_;
-      double most = 0;
-      for (int i = 0; i * step_deg < 36; ++i) {
-        rig_.viewpoint.pitch = radians(i * step_deg - 6);
+      const auto set_pitch = [&](long i) {
+        rig_.viewpoint.pitch = radians(static_cast<double>(i) * step_deg - 6);
         reshape();
+      };
+      std::vector<double> evidence(static_cast<size_t>(36 / step_deg));
+      for (long i = 0; i < std::ssize(evidence); ++i) {
+        set_pitch(i);
         Rig trial = rig_;
-        if (const double evidence = evidence_of(pictures, trial); evidence > most)
-          std::tie(most, best) = std::pair(evidence, rig_);
+        evidence[i] = evidence_of(pictures, trial);
       }
-      rig_ = best;
+      // The table's far edge also makes a circle with its underside, at a steeper pitch, so take the first good peak.
+      const double most = *std::max_element(evidence.begin(), evidence.end());
+      auto best = std::find_if(evidence.begin(), evidence.end(), [&](double value) { return value >= 0.8 * most; });
+      while (best + 1 != evidence.end() && best[1] > *best) ++best;
+      set_pitch(best - evidence.begin());
       return most > 0;
     };
     if (!scan(1, table_evidence)) scan(3, find_ends);
@@ -241,6 +239,7 @@ class Fitter {
   Outline outline_;
   bool placed_ = false, wall_known_ = false, moves_ = false;
   std::vector<Match> matches_;
+  std::vector<PassRig> followed_;  // before any fit
   FitQuality quality_;
   double ends_evidence_ = 1;
 };

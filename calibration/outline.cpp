@@ -1,5 +1,6 @@
 #include "calibration/outline.h"
 
+#include <map>
 #include <opencv2/imgproc.hpp>
 
 #include "calibration/rig.h"
@@ -10,7 +11,8 @@ namespace {
 
 constexpr int kWorkingSide = 420;
 constexpr float kGapCost = 0.6F;  // of a row with no edge at all, so that an outline does not leap to other things
-constexpr int kSteepest = 6;      // pixels sideways for each row
+constexpr float kLopsided = 0.25F;
+constexpr int kSteepest = 6;            // pixels sideways for each row
 constexpr float kLeastEvidence = 0.3F;  // below this, a row counts against an outline
 
 /// The squared gradient summed over channels, as (xx, xy, yy), in units of an edge that is just convincing.
@@ -174,7 +176,8 @@ Path without_table(const Rewards& rewards, const Path& path, const cv::Mat1f& di
     if (path.widths[i + run] - path.widths[i] <= 1.3 * run || *widest < 1.15 * path.widths[i]) continue;
     const ivec2 junction(path.widths[i], path.top + i);
     Path inner = best_path(rewards, junction);
-    bool is_table = inner.bottom() > junction.y + 2 * run;
+    const int body = *std::max_element(path.widths.begin(), path.widths.begin() + i);
+    bool is_table = *widest > kNarrowestTable * body && inner.bottom() > junction.y + 2 * run;
     if (!difference.empty()) {
       const int y = path.top + static_cast<int>(widest - path.widths.begin()), out = (*widest + junction.x) / 2;
       const double inside =
@@ -187,22 +190,22 @@ Path without_table(const Rewards& rewards, const Path& path, const cv::Mat1f& di
   return path;
 }
 
-}  // namespace
-
-Outline find_outline(const Survey& survey, const std::optional<AxisLine>& known) {
-  const double shrink = std::min(1.0, 1.0 * kWorkingSide / std::max(survey.size().x, survey.size().y));
-  std::vector<cv::Mat3f> means(survey.passes.size());
-  for (size_t i = 0; i < means.size(); ++i)
-    cv::resize(survey.passes[i].mean, means[i], {}, shrink, shrink, cv::INTER_AREA);
-  const Axis axis = known ? Axis{known->x_px / survey.size().x, known->roll} : find_axis(edge_tensor(means));
+Outline outline_in(std::vector<cv::Mat3f> means, const std::optional<AxisLine>& known, float lopsided) {
+  const ivec2 size(means[0].cols, means[0].rows);
+  const double shrink = std::min(1.0, 1.0 * kWorkingSide / std::max(size.x, size.y));
+  for (cv::Mat3f& mean : means) {
+    cv::Mat3f small;
+    cv::resize(mean, small, {}, shrink, shrink, cv::INTER_AREA);
+    mean = small;
+  }
+  const Axis axis = known ? Axis{known->x_px / size.x, known->roll} : find_axis(edge_tensor(means));
   const dvec2 centre(axis.x * means[0].cols, means[0].rows / 2.0), right(std::cos(axis.roll), std::sin(axis.roll));
 
   for (cv::Mat3f& mean : means) mean = upright(mean, axis, cv::BORDER_REPLICATE);
   const cv::Mat3f tensor = edge_tensor(means);
   cv::Mat1f difference;
   if (means.size() == 2) cv::transform(cv::abs(means[0] - means[1]), difference, cv::Matx13f(1, 1, 1));
-  // An axis that is known from motion is one that the picture's symmetry did not show.
-  const Rewards rewards(tensor, known ? 0.6F : 0.25F);
+  const Rewards rewards(tensor, lopsided);
   const Path path = without_table(rewards, best_path(rewards, {0, tensor.rows}), difference);
 
   Outline outline{{centre.x / shrink, axis.roll}};
@@ -224,6 +227,37 @@ Outline find_outline(const Survey& survey, const std::optional<AxisLine>& known)
   }
   outline.distinct = median(weaker) > kLeastEvidence;
   return outline;
+}
+
+}  // namespace
+
+Outline find_outline(const Survey& survey, const std::optional<AxisLine>& known) {
+  std::vector<cv::Mat3f> means;
+  for (const PassSurvey& pass : survey.passes) means.push_back(pass.mean);
+  // An axis that is known from motion is one that the picture's symmetry did not show.
+  return outline_in(means, known, known ? 0.6F : kLopsided);
+}
+
+bool outlines_agree(const Survey& survey, AxisLine axis) {
+  std::array<std::map<long, double>, 2> widths;  // by row
+  double widest = 0;
+  for (size_t pass = 0; pass < 2; ++pass) {
+    const Outline outline = outline_in({survey.passes[pass].mean}, axis, kLopsided);
+    if (!outline.distinct) return true;
+    for (const dvec2 point : outline.side) {
+      const double width = std::abs(point.x - axis.x_px + (point.y - survey.size().y / 2.0) * axis.roll);
+      widths[pass][std::lround(point.y / 4)] = width;
+      widest = std::max(widest, width);
+    }
+  }
+  // A thick wall can show its inner edge more clearly than its outer one, so only a large difference counts.
+  double shared = 0, unlike = 0;
+  for (const auto& [row, width] : widths[0]) {
+    if (!widths[1].contains(row)) continue;
+    ++shared;
+    unlike += std::abs(width - widths[1][row]) > 0.13 * widest ? 1 : 0;
+  }
+  return unlike <= 0.35 * shared;
 }
 
 }  // namespace milkink

@@ -4,6 +4,9 @@
 
 namespace milkink {
 
+/// A disc under the vessel that is narrower than this share of its widest row is taken for its own foot.
+constexpr double kNarrowestTable = 0.85;
+
 /// The picture of the turntable's axis.
 struct AxisLine {
   double x_px = 0;  // half-way down the survey
@@ -22,5 +25,8 @@ struct Outline {
 /// Finds the line that the picture is most nearly a mirror image about, unless the axis is known, and the strongest
 /// outline around it that is not the turntable's.
 Outline find_outline(const Survey& survey, const std::optional<AxisLine>& known = {});
+
+/// False if each of two passes has a distinct outline about that axis, and they are plainly not the same.
+bool outlines_agree(const Survey& survey, AxisLine axis);
 
 }  // namespace milkink

@@ -61,6 +61,8 @@ struct PassRig {
 struct Rig {
   Lens lens;  // its focal length is the viewpoint's
   Viewpoint viewpoint;
+  /// An opaque vessel's has an index of 1, and its thickness is how far the pattern lies inside the silhouette: relief
+  /// and a thick glaze both put it there.
   Wall wall;
   std::vector<PassRig> passes;
 };

@@ -14,6 +14,7 @@ constexpr double kLongestStep = radians(48.0);
 constexpr double kColumnAngle = kTurn / kColumns;
 constexpr int kReach = static_cast<int>(kLongestStep / kColumnAngle);
 constexpr double kLeastLikeness = 0.22;
+constexpr double kPlainPattern = 3;     // of 255: more than any usable frame's noise
 constexpr double kFaintPattern = 0.35;  // of 255: what noise and rounding leave
 
 /// The front of the vessel laid flat, as fine detail of even contrast. A row here is a column of the map.
@@ -96,7 +97,7 @@ class Follower {
   int count() const { return static_cast<int>(keys_.size()); }
 
   /// Finds the turn from each key frame to the next, and returns whether there is a pattern that moves.
-  bool link_frames() {
+  bool link_frames(bool angles_promised) {
     std::vector<std::vector<double>> curves(count() - 1);
     parallel_for(count() - 1, [&](int i) { curves[i] = likeness_by_turn(views_[i], views_[i + 1]); });
     // Frames of a video's still start and end do not count towards the usual step.
@@ -108,6 +109,12 @@ class Follower {
       likenesses.push_back(link.likeness);
     }
     if (std::ssize(steps) < count() / 4) {
+      if (usual_contrast() > kPlainPattern && !angles_promised) {
+        throw Error(
+            "{}: the pattern cannot be followed from one frame to the next. Check that the names are in the order "
+            "taken,\nthat the vessel stands upright in the picture, and that it turns by less than 40° a frame.",
+            source_.path);
+      }
       if (!still_pattern_) return false;
       throw Error(
           "{}: the vessel has a pattern, but it does not move from frame to frame. Check that the table turned, and "
@@ -205,10 +212,11 @@ class Follower {
 
 }  // namespace
 
-void follow_turning(const Pass& source, Survey& survey, Rig& rig, int pass, std::vector<int>& dropped) {
+void follow_turning(const Pass& source, bool angles_promised, Survey& survey, Rig& rig, int pass,
+                    std::vector<int>& dropped) {
   Follower follower(source, survey.passes[pass], rig, pass);
   PassRig& fitted = rig.passes[pass];
-  fitted.moves = follower.link_frames();
+  fitted.moves = follower.link_frames(angles_promised);
   if (fitted.moves) follower.drop_strangers(dropped);
   fitted.poses.clear();
   for (const double angle : fitted.moves ? follower.angles() : std::vector<double>(follower.count()))

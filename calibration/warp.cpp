@@ -73,8 +73,13 @@ cv::Mat1f edge_strength(const Image& rollout) {
   return strength;
 }
 
-/// How many columns to the right the second map shows the first one's edges, and their correlation there.
-std::pair<int, double> best_turn(const cv::Mat1f& first, const cv::Mat1f& second) {
+struct Turn {
+  int columns;      // how far to the right the second map shows the first one's edges
+  double likeness;  // their correlation there
+  double rival;     // the best correlation at any other turn
+};
+
+Turn best_turn(const cv::Mat1f& first, const cv::Mat1f& second) {
   cv::Mat1f a, b, product, curve;
   cv::dft(first, a, cv::DFT_ROWS);
   cv::dft(second, b, cv::DFT_ROWS);
@@ -84,7 +89,10 @@ std::pair<int, double> best_turn(const cv::Mat1f& first, const cv::Mat1f& second
   cv::Point best;
   double peak = 0;
   cv::minMaxLoc(curve, nullptr, &peak, nullptr, &best);
-  return {best.x, peak / (cv::norm(first) * cv::norm(second) + 1e-9)};
+  double rival = 0;
+  for (int i = curve.cols / 30; i < curve.cols * 29 / 30; ++i) rival = std::max<double>(rival, curve((best.x + i) % curve.cols));
+  const double scale = cv::norm(first) * cv::norm(second) + 1e-9;
+  return {best.x, peak / scale, rival / scale};
 }
 
 }  // namespace
@@ -121,7 +129,9 @@ bool register_passes(const Survey& survey, Rig& rig) {
                                     cv::getOptimalDFTSize(std::min(static_cast<int>(survey_columns(rig)), 1500)));
   std::array<cv::Mat1f, 2> edges;
   parallel_for(2, [&](int pass) { edges[pass] = edge_strength(draft_rollout(survey, rig, pass, layout)); });
-  const std::pair<int, double> best = best_turn(edges[0], edges[1]);
+  const Turn best = best_turn(edges[0], edges[1]);
+  // Vessels of one style are a little alike at any turn. Only a pattern that repeats is very alike at several.
+  if (best.likeness < 0.1 || (best.likeness < 0.3 && best.rival > 0.8 * best.likeness)) return false;
 
   constexpr int kMargin = 32, kSpacing = 14;
   std::array<std::vector<cv::Mat1b>, 2> levels;
@@ -136,16 +146,12 @@ bool register_passes(const Survey& survey, Rig& rig) {
       const auto source = [&](int pass, int column) {
         return PatchSource{levels[pass], [=](dvec2 at) { return dvec2(column + kMargin, y) + 0.5 + at; }};
       };
-      const auto match = match_patches(source(0, x), source(1, (x + best.first) % layout.columns), 0, 0.7);
+      const auto match = match_patches(source(0, x), source(1, (x + best.columns) % layout.columns), 0, 0.7);
       if (match)
         found.push_back({vec2(1.0 * x / layout.columns, 1 - layout.outer_y_mm[y] / rig.wall.outer.height_mm),
                          match->shift, match->firmness});
     }
   });
-  if (getenv("DBG"))
-    fmt::print(stderr, "register {} {} samples {} of {}\n", best.first, best.second, samples.size(),
-               layout.rows() / kSpacing * layout.columns / kSpacing);
-  if (best.second < 0.15) return false;
 
   std::vector<double> sideways;
   for (const Sample& sample : samples) {
@@ -160,7 +166,7 @@ bool register_passes(const Survey& survey, Rig& rig) {
         place_per_px(rig, rig.wall.outer.height_mm * (1 - (y + 0.5) / offset.height)).y * rig.viewpoint.px_per_mm();
     for (int x = 0; x < offset.width; ++x) offset(x, y) *= vec2(kTurn / layout.columns, -row_mm * rise);
   }
-  add_to_angles(rig.passes[1], kTurn * (best.first + fraction) / layout.columns);
+  add_to_angles(rig.passes[1], kTurn * (best.columns + fraction) / layout.columns);
   rig.passes[1].warp.offset = offset;
   return true;
 }

@@ -2,45 +2,21 @@
 
 namespace milkink {
 
-// Each is defined in the file of its name.
+// Each is defined in the file of its name, but for merge in render.cpp and the last two in reference.cpp.
 Command demo_command();
-
 Command capture_command();
-
 Command calibrate_command();
-
 Command mapbuild_command();
 Command verify_command();
-
 Command preview_command();
-
 Command render_command();
 Command merge_command();
-
 Command export_command();
-
-// These two are in reference.cpp.
 Command completion_command();
 Command manual_command();
 
 std::vector<Command> all_commands() {
-  return {
-      demo_command(),
-
-      capture_command(),
-
-      calibrate_command(),
-
-      mapbuild_command(),   verify_command(),
-
-      preview_command(),
-
-      render_command(),     merge_command(),
-
-      export_command(),
-
-      completion_command(), manual_command(),
-  };
+  return {demo_command(), capture_command(), calibrate_command(), mapbuild_command(), verify_command(), preview_command(), render_command(), merge_command(), export_command(), completion_command(), manual_command()};
 }
 
 }  // namespace milkink

@@ -47,6 +47,7 @@ while read -r folder allowed; do
   fi
 done < <(arrows)
 # Two types of one name link without a word, and then share one destructor.
+# shellcheck disable=SC2016  # the dollars are awk's
 if tracked '*.h' | xargs awk '/^namespace / { space = $2 } /^(struct|class) [A-Za-z]+ [{:]/ {
   if ((space, $2) in home) print space "::" $2 " is defined in both " home[space, $2] " and " FILENAME
   home[space, $2] = FILENAME }' | grep .; then

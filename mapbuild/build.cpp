@@ -89,9 +89,9 @@ std::string describe_camera(const Camera& camera, ivec2 size) {
 Material describe_material(const Shoot& shoot, const MeasuredShoot& measured, const BuildOptions& options,
                            const BuildResult& result) {
   const Wall& wall = measured.fit.rig.wall;
-  Material material{profile_of(wall.outer), measured.layer};
+  Material material{profile_of(wall.outer), shoot.opaque() ? profile_of(wall.outer) : measured.layer};
   material.opaque = shoot.opaque();
-  material.wall_mm = wall.thickness_mm;
+  material.wall_mm = shoot.opaque() ? 0 : wall.thickness_mm;
   material.ior = shoot.settings.vessel.ior.value_or(material.ior);
   material.made = {{"by", "milkink " MILKINK_VERSION},
                    {"recipe", name_of(options.recipe)},

@@ -113,8 +113,9 @@ RowMaker as_seen(const ImageRows& rollout) {
 std::vector<RowMaker> physical_reflectances(const RecipeInputs& inputs) {
   const Wall& wall = inputs.rig.wall;
   const Profile& layer = inputs.layout.layer;
-  const WallGlow glow(wall.thickness_mm > 0 ? filled_vessel_lathe(profile_of(wall.outer), layer) : Lathe(), layer,
-                      wall.thickness_mm, wall.ior, kGlowColumns);
+  const double glass_mm = inputs.passes.size() == 2 ? wall.thickness_mm : 0;
+  const WallGlow glow(glass_mm > 0 ? filled_vessel_lathe(profile_of(wall.outer), layer) : Lathe(), layer, glass_mm,
+                      wall.ior, kGlowColumns);
   const std::vector<RowOptics> rows = row_optics(inputs);
   std::vector<RowMaker> makers;
   float strength = 1;

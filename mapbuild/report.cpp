@@ -59,7 +59,7 @@ std::string profile_figure(const MeasuredShoot& measured) {
     });
     const double y_mm = side < 0 ? 0 : outer.height_mm;
     draw("#19e07a", [&](double t) { return project(camera, revolve({outer.at(y_mm).radius_mm, y_mm}, kTurn * t)); });
-    if (rig.wall.thickness_mm == 0) continue;
+    if (measured.roles.size() == 1) continue;
     draw("#ff4fd8", [&](double t) {
       return project(camera, revolve(measured.layer.point_at(t * measured.layer.length_mm()), front + side * kPi / 2));
     });
@@ -68,7 +68,7 @@ std::string profile_figure(const MeasuredShoot& measured) {
       "<figure><div class=over>{}<svg viewBox='0 0 {} {}'>{}</svg></div><figcaption>The outer profile (green){} over "
       "the first frame</figcaption></figure>\n",
       image_tag(light_of(measured.fit.survey.passes[pass].keys[0].pixels, 1), "The first frame"), size.x, size.y, lines,
-      rig.wall.thickness_mm > 0 ? " and the layer (pink)" : "");
+      measured.roles.size() == 2 ? " and the layer (pink)" : "");
 }
 
 std::string values_table(const Findings& findings) {

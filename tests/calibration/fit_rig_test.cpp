@@ -64,6 +64,13 @@ TEST(FitRig, RefusesHalfATurnAndATableThatStoodStill) {
   EXPECT_THAT(error_of([&] { fit_rig(open_shoot(shoot.path() / "ink")); }), HasSubstr("does not move"));
 }
 
+TEST(FitRig, RefusesFramesOutOfOrder) {
+  std::vector<double> shuffled;
+  for (int i = 0; i < 24; ++i) shuffled.push_back(i * 7 % 24 * 15);
+  const SmallShoot shoot(small_rig(17), shuffled, {0});
+  EXPECT_THAT(error_of([&] { fit_rig(open_shoot(shoot.path() / "milk")); }), HasSubstr("order"));
+}
+
 TEST(FitRig, RefusesTwoDifferentVessels) {
   SimulatorOptions other = small_rig(15);
   const SmallShoot shoot(other);
