@@ -105,7 +105,8 @@ class Fitter {
   void fit_everything() {
     if (!moves_ && !outline_.distinct) return;  // the files have said it all
     for (int round = 0; round < 3; ++round) {
-      if (moves_) matches_ = match_frames(survey_, rig_, round < 2 ? 2400 : kFinalTries, radians(45.0), round == 0 ? 1 : 0);
+      if (moves_)
+        matches_ = match_frames(survey_, rig_, round < 2 ? 2400 : kFinalTries, radians(45.0), round == 0 ? 1 : 0);
       adjust(sight_edges(survey_, rig_, round == 0 ? 5 : 2.5));
       if (round == 0 && !placed_ && !givens_.profile && !shoot_.opaque())
         ends_evidence_ = find_ends(steady_pictures(survey_, rig_), rig_);

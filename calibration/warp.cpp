@@ -90,7 +90,8 @@ Turn best_turn(const cv::Mat1f& first, const cv::Mat1f& second) {
   double peak = 0;
   cv::minMaxLoc(curve, nullptr, &peak, nullptr, &best);
   double rival = 0;
-  for (int i = curve.cols / 30; i < curve.cols * 29 / 30; ++i) rival = std::max<double>(rival, curve((best.x + i) % curve.cols));
+  for (int i = curve.cols / 30; i < curve.cols * 29 / 30; ++i)
+    rival = std::max<double>(rival, curve((best.x + i) % curve.cols));
   const double scale = cv::norm(first) * cv::norm(second) + 1e-9;
   return {best.x, peak / scale, rival / scale};
 }

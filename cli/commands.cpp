@@ -16,7 +16,9 @@ Command completion_command();
 Command manual_command();
 
 std::vector<Command> all_commands() {
-  return {demo_command(), capture_command(), calibrate_command(), mapbuild_command(), verify_command(), preview_command(), render_command(), merge_command(), export_command(), completion_command(), manual_command()};
+  return {demo_command(),   capture_command(),    calibrate_command(), mapbuild_command(),
+          verify_command(), preview_command(),    render_command(),    merge_command(),
+          export_command(), completion_command(), manual_command()};
 }
 
 }  // namespace milkink
