@@ -2,7 +2,7 @@
 
 namespace milkink {
 
-// Each is defined in the file of its name, but for merge in render.cpp and the last two in reference.cpp.
+// Each is defined in the file of its name, but for the last two, which are in reference.cpp.
 Command demo_command();
 Command capture_command();
 Command calibrate_command();

@@ -8,6 +8,7 @@
 #include "cli/command.h"
 #include "core/base/parallel.h"
 #include "core/base/progress.h"
+#include "core/base/text.h"
 
 namespace milkink {
 namespace {
@@ -89,6 +90,13 @@ int fail(const Call& call, const std::string& message, int status) {
   return status;
 }
 
+std::string no_such_command(const CLI::App& app, const std::vector<Command>& commands, const std::string& word) {
+  std::vector<std::string> names(commands.size());
+  std::transform(commands.begin(), commands.end(), names.begin(), [](const Command& command) { return command.name; });
+  const std::string nearest = word.empty() ? "" : nearest_word(word, names);
+  return nearest.empty() ? app.help() : fmt::format("There is no command \"{}\". Did you mean {}?", word, nearest);
+}
+
 int run(int argc, char** argv) {
   const std::vector<Command> commands = all_commands();
   CLI::App app("Turns photographs of a glass vessel into a measured digital material.", "milkink");
@@ -103,6 +111,8 @@ int run(int argc, char** argv) {
     std::fputs((call.json ? summary.json() : summary.text()).c_str(), stdout);
     return summary.failed ? 1 : 0;
   } catch (const CLI::ParseError& error) {
+    if (error.get_exit_code() != 0 && app.get_subcommands().empty())
+      return fail(call, no_such_command(app, commands, argc > 1 ? argv[1] : ""), 2);
     return app.exit(error) == 0 ? 0 : 2;
   } catch (const UsageError& error) {
     return fail(call, error.what(), 2);

@@ -8,7 +8,7 @@ find_package(Threads REQUIRED)
 
 # Debian ships OpenCV's CMake files only with a package that pulls in every module, Java included.
 find_path(OPENCV_INCLUDE_DIR opencv2/core.hpp PATH_SUFFIXES opencv4 REQUIRED)
-foreach(module core imgcodecs imgproc calib3d video aruco mcc)
+foreach(module core imgcodecs imgproc calib3d aruco mcc)
   find_library(OPENCV_${module} opencv_${module} REQUIRED)
   add_library(opencv::${module} UNKNOWN IMPORTED)
   set_target_properties(opencv::${module} PROPERTIES IMPORTED_LOCATION ${OPENCV_${module}}

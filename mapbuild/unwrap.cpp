@@ -46,6 +46,19 @@ std::vector<Detour> find_detours(const Lighting& lighting, int map_rows, double 
   return detours;
 }
 
+/// Averages in linear light. A JPEG decoder's own reduction does not, and so darkens fine bright threads.
+FramePixels reduced(const FramePixels& frame, int factor) {
+  RowReducer rows(frame.region, factor);
+  for (int y = 0; y < frame.pixels.height; ++y, rows.keep())
+    std::copy_n(&frame.pixels(0, y), frame.pixels.width, rows.next_row());
+  FramePixels small{rows.finish()};
+  if (!frame.clipped.empty()) small.clipped = {small.pixels.width, small.pixels.height};
+  for (int y = 0; y < frame.clipped.height; ++y) {
+    for (int x = 0; x < frame.clipped.width; ++x) small.clipped(x / factor, y / factor) |= frame.clipped(x, y);
+  }
+  return small;
+}
+
 /// One frame's task.
 struct Visit {
   int index;
@@ -115,7 +128,8 @@ class Unwrapper {
     const double gap = std::max(visit.gaps.x, visit.gaps.y), far = std::min((placer_ ? 2.1 : 1.3) * gap, gap + 0.1);
     std::vector<Detour> parts = {{0, layout_.rows(), far}};
     if (visit.key) parts.insert(parts.end(), detours_.begin(), detours_.end());
-    FramePixels frame = decode(region_of(visit, parts), reduction_);
+    FramePixels frame = decode(region_of(visit, parts), 1);
+    if (reduction_ > 1 && !job_.draft) frame = reduced(frame, reduction_);
     const float zoom =
         static_cast<float>(survey_.reduction * frame.pixels.width) / static_cast<float>(frame.region.width);
     const vec2 origin = frame.locate(survey_.origin_px + dvec2(visit.bump_px * survey_.reduction));

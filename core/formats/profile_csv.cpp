@@ -73,13 +73,14 @@ Profile parse_profile(std::string_view text, const fs::path& path) {
   std::vector<dvec2> points;
   for (size_t i = 0; i < lines.size(); ++i) {
     const std::string_view line = lines[i];
-    if (trim(line, " \t\r,;|\"\x1A").empty() || trim(line).starts_with('#')) continue;
+    if (trim(line, " \t\r,;|\"\x1A").empty() || trim(line).starts_with("# ")) continue;
     if (const auto header = header_in(line)) {
       layout = header;
       continue;
     }
     if (!layout) continue;  // a title
     const std::vector<std::string> cells = cells_of(line, layout->separator);
+    if (points.empty() && letters_of(line) == "mmmm") continue;  // a row of units
     const auto value = [&](size_t column) { return column < cells.size() ? number_in(cells[column]) : std::nullopt; };
     const auto r = value(layout->r), y = value(layout->y);
     const bool spills = cells.size() > layout->columns && !trim(cells[layout->columns]).empty();

@@ -27,14 +27,15 @@ void write_frames(const fs::path& folder, int count) {
 
 TEST(Profiles, ReadAsSpreadsheetsSaveThem) {
   for (const char* text : {"r_mm,y_mm\n45.5,0\n40,160\n", "\xEF\xBB\xBFR_MM;Y_MM\r\n45,5;0\r\n;\r\n40;160\r\n",
-                           "My vase,\n\ny (mm),r (mm),\n0,\"45,5\",\n160,40,\n", "r_mm\ty_mm\n 45.5\t0\n4e1\t160",
-                           "r_mm  y_mm\r45.5  0\r40 160\r"}) {
+                           "My vase,\n\ny (mm),r (mm),\n0,\"45,5\",\n160,40,\n",
+                           "r_mm\ty_mm\nmm\tmm\n 45.5\t0\n4e1\t160", "r_mm  y_mm\r45.5  0\r40 160\r"}) {
     EXPECT_THAT(parse_profile(text, "p.csv").points(), ElementsAre(dvec2(45.5, 0), dvec2(40, 160))) << text;
   }
 }
 
 TEST(Profiles, AmbiguityIsAnErrorAtItsLine) {
   EXPECT_THAT(error_of([] { parse_profile("r_mm,y_mm\n45,0\n45,5,160\n", "p.csv"); }), HasSubstr("p.csv:3"));
+  EXPECT_THAT(error_of([] { parse_profile("r_mm,y_mm\n45,0\n#VALUE!,80\n45,160\n", "p.csv"); }), HasSubstr("p.csv:3"));
   EXPECT_THAT(error_of([] { parse_profile("45,0\n45,160\n", "p.csv"); }), HasSubstr("no header"));
   EXPECT_THAT(error_of([] { parse_profile("r_mm,y_mm\n45,0\n45,0\n", "p.csv"); }), HasSubstr("two different points"));
 }

@@ -144,6 +144,17 @@ TEST(Build, IsTheSameOnAnyThreadCountAndVerifies) {
   EXPECT_GT(verify_material(shoot.path(), shoot.material()).passes[0].mean_delta_e, 6);
 }
 
+TEST(Build, TheSamePicturesGiveTheSameMapsInAnotherFormat) {
+  const SmallShoot shoot(small_rig(39), even_angles(24), {0});
+  for (const auto& frame : fs::directory_iterator(shoot.path() / "milk")) {
+    write_image(shoot.scratch / "tiffs" / frame.path().filename().replace_extension(".TIF"), read_image(frame.path()));
+  }
+  build_material(shoot.path() / "milk", shoot.material(), {.width = 120, .height = 70});
+  build_material(shoot.scratch / "tiffs", shoot.scratch / "other", {.width = 120, .height = 70});
+  const Image first = read_material(shoot.material()).diffuse, second = read_material(shoot.scratch / "other").diffuse;
+  for (size_t i = 0; i < first.pixels.size(); ++i) ASSERT_LT(glm::distance(first.pixels[i], second.pixels[i]), 0.01);
+}
+
 TEST(Build, AgainLosesNothingOfTheUsers) {
   const SmallShoot shoot(small_rig(38));
   EXPECT_THAT(error_of([&] { build_material(shoot.path(), shoot.path(), {}); }), HasSubstr("has other files"));
