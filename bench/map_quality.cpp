@@ -43,12 +43,12 @@ void by_frame_count(const fs::path& work) {
 
 void random_vessel(const fs::path& work, int seed) {
   Random random(seed, 7);
-  SimulatorOptions options{.vessel = {.shape = static_cast<VesselShape>(seed % 5), .seed = static_cast<uint64_t>(seed)},
+  SimulatorOptions options{.vessel = {.shape = static_cast<VesselShape>(seed % 6), .seed = static_cast<uint64_t>(seed)},
                            .seed = static_cast<uint64_t>(seed)};
   const bool bowl = options.vessel.shape == VesselShape::kBowl;
   options.vessel.height_mm = bowl ? random.uniform(80, 130) : random.uniform(150, 260);
   options.vessel.wall_mm = random.uniform(2, 0.04 * options.vessel.height_mm + 1);
-  options.size_px = bowl ? ivec2(720, 480) : ivec2(480, 720);
+  options.size_px = bowl ? ivec2(960, 640) : ivec2(640, 960);
   options.pitch_deg = random.uniform(0, 16);
   options.lamp_azimuth_deg = random.uniform(30, 50) * (random.uniform() < 0.5 ? 1 : -1);
   options.backdrop = static_cast<float>(std::exp(random.uniform(std::log(0.01), std::log(0.7))));

@@ -51,9 +51,10 @@ class Judge {
     }
     ending.merit = ending.rim_evidence + 0.2 * support * std::abs(length_mm) / (count * stride_mm) -
                    0.25 * square(2 * ending.bend() * length_mm);
-    // A base may be raised on a mat, but most stand on the table, and none is under it.
+    // No base is under the table. An opaque one shows where it ends, but clear glass may reach the table unseen.
+    const double pull = rig_.wall.ior > 1 ? 3 : 0.7;
     const double above_px = (ending.rim.y - table.top_mm) * rig_.viewpoint.px_per_mm();
-    ending.merit += 0.7 * table.evidence * std::exp(-square(above_px / 2)) -
+    ending.merit += pull * table.evidence * std::exp(-square(above_px / 2)) -
                     (table.top_mm - ending.rim.y > 2 * stride_mm ? 1.5 : 0);
     return ending;
   }
@@ -105,7 +106,7 @@ class Judge {
 /// Looks for a round table's edge, near the profile's present base and wider than the vessel.
 Table find_table(const Judge& judge, const Rig& rig) {
   const RadiusCurve& outer = rig.wall.outer;
-  const double highest_mm = 0.2 * outer.height_mm, lowest_mm = -0.13 * outer.height_mm;
+  const double highest_mm = 0.2 * outer.height_mm, lowest_mm = -0.2 * outer.height_mm;
   const double px_mm = 1 / rig.viewpoint.px_per_mm(), widest_mm = rig.wall.outer.max_radius_mm();
   const auto count = static_cast<size_t>((highest_mm - lowest_mm) / px_mm) + 3;
   std::vector<double> fronts(count), wholes(count);
@@ -148,10 +149,11 @@ Ending find_end(const std::vector<cv::Mat3b>& pictures, const Rig& rig, bool lip
       (outer.at(anchor_mm + reach_mm).radius_mm - outer.at(anchor_mm - reach_mm).radius_mm) / (2 * reach_mm)};
 
   const auto better = [](const Ending& a, const Ending& b) { return a.merit < b.merit; };
-  std::vector<Ending> bests(static_cast<size_t>((0.7 * doubt_mm + 0.13 * outer.height_mm) / px_mm));
+  std::vector<Ending> bests(
+      static_cast<size_t>((0.7 * doubt_mm + (judge.table.evidence > 0 ? 0.2 : 0.13) * outer.height_mm) / px_mm));
   parallel_for(static_cast<int>(bests.size()), [&](int i) {
     const double length_mm = 0.3 * doubt_mm + i * px_mm;
-    const int spread = static_cast<int>(std::min(0.5 * length_mm, 0.5 * doubt_mm) / px_mm / 1.5);
+    const int spread = static_cast<int>(std::min(0.6 * length_mm, doubt_mm) / px_mm / 1.5);
     for (int k = -spread; k <= spread; ++k) {
       Ending ending = start;
       ending.rim = start.anchor + dvec2(start.slope, 1) * outwards * length_mm + dvec2(1.5 * k * px_mm, 0);

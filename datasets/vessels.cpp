@@ -18,6 +18,8 @@ std::vector<double> shape_controls(VesselShape shape) {
       return {0.19, 0.23, 0.235, 0.235, 0.23, 0.20, 0.115, 0.10, 0.105};
     case VesselShape::kBowl:
       return {0.30, 0.47, 0.57, 0.61, 0.61, 0.58};
+    case VesselShape::kFootedUrn:
+      return {0.25, 0.13, 0.13, 0.24, 0.31, 0.32, 0.27, 0.19, 0.2, 0.27};
     case VesselShape::kGourd:
       return {0.18, 0.27, 0.31, 0.27, 0.165, 0.19, 0.225, 0.17, 0.125};
     default:

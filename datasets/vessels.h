@@ -6,7 +6,7 @@
 
 namespace milkink {
 
-enum class VesselShape { kVase, kTumbler, kBottle, kBowl, kGourd };
+enum class VesselShape { kVase, kTumbler, kBottle, kBowl, kGourd, kFootedUrn };
 
 struct VesselOptions {
   VesselShape shape = VesselShape::kVase;

@@ -1,5 +1,8 @@
 #include "mapbuild/index_page.h"
 
+#include <fstream>
+#include <map>
+
 #include "core/base/files.h"
 #include "core/base/text.h"
 #include "core/formats/frame_files.h"
@@ -59,18 +62,19 @@ void write_index(const fs::path& folder) {
                 folder / "index.html");
   }
   fs::create_directories(folder / kFailures);
-  std::vector<fs::path> failures;
+  std::map<std::string, std::string> failures;
   for (const auto& entry : fs::directory_iterator(folder / kFailures)) {
-    if (entry.is_regular_file()) failures.push_back(entry.path());
+    // Another shard may be clearing it just now.
+    std::string error;
+    if (entry.is_regular_file() && std::getline(std::ifstream(entry.path()), error, '\0'))
+      failures[entry.path().filename()] = error;
   }
-  std::sort(failures.begin(), failures.end());
   std::vector<fs::path> materials = list_folders(folder);
   std::erase_if(materials, [](const fs::path& inner) { return !is_material(inner); });
 
   std::string body = fmt::format("<p class=soft>{} built, {} failed</p>\n", materials.size(), failures.size());
-  for (const fs::path& failure : failures) {
-    body += fmt::format("<p class=failed><b>{}</b>\n{}</p>\n", escape_html(failure.filename().string()),
-                        escape_html(read_file(failure, 1)));
+  for (const auto& [name, error] : failures) {
+    body += fmt::format("<p class=failed><b>{}</b>\n{}</p>\n", escape_html(name), escape_html(error));
   }
   body += "<div class=grid>\n";
   for (const fs::path& material : materials) body += material_figure(material);

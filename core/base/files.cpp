@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cstring>
@@ -67,9 +68,9 @@ Staged::Staged(const fs::path& destination) : destination_(fs::weakly_canonical(
   // The lock makes writers of one destination take turns. The one before removes the folder, so try again then.
   for (bool held = false; !held;) {
     std::error_code error;
-    fs::create_directories(workshop, error);
+    fs::create_directories(workshop.parent_path(), error);
     if (error) errno = error.value();
-    if (error) throw write_error(destination);
+    if (error || (mkdir(workshop.c_str(), 0777) != 0 && errno != EEXIST)) throw write_error(destination);
     lock_ = open(workshop.c_str(), O_RDONLY | O_CLOEXEC);
     if (lock_ < 0 && errno == ENOENT) continue;
     if (lock_ < 0) throw write_error(destination);

@@ -43,7 +43,7 @@ TEST_P(EveryShape, GivesItsKnownMaps) {
   expect_truth(SmallShoot(options, even_angles(24, GetParam() < 3 ? 360 : -360)));
 }
 
-INSTANTIATE_TEST_SUITE_P(Build, EveryShape, testing::Range(0, 5));
+INSTANTIATE_TEST_SUITE_P(Build, EveryShape, testing::Range(0, 6));
 
 TEST(Build, SwappedPassesAreCorrected) {
   const SmallShoot shoot(small_rig(30));
