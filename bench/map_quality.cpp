@@ -33,7 +33,7 @@ void by_frame_count(const fs::path& work) {
       }
     }
     write_shoot_settings(folder, simulator.settings());
-    const Departure ours = build(simulator, folder);
+    const Departure ours = build(simulator, folder, {.every_frame = true});
     const int rows = read_material(folder / "material").diffuse.height;
     fmt::print("{:6} {:8.1f} {:8.3f} {:13.3f} {:11.2f} {:+8.2f} {:28.1f}\n", frames, ours.psnr_db, ours.diffuse,
                ours.transmission, ours.profile_mm, ours.wall_mm,

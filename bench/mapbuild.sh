@@ -38,10 +38,11 @@ rm -f "$work"/*.{ppm,png,v}
 peer 'djpeg -crop (the floor)' 1 "djpeg -crop 8x6000+2000+0 -outfile /dev/null \"\$1\""
 floor_ms=$(calculate 1 "1000 * $cpu_s / 144")
 
-for frames in 72 1200; do
+for run in 72 1200 '1200 --every-frame'; do
+  read -r frames option <<<"$run"
   rm -rf "$work/material"
-  measure build/milkink mapbuild "$work/$frames" -o "$work/material"
-  printf '%-28s %7s s, %s times as fast as the best peer, %s MB\n' "milkink, 2x$frames" "$wall_s" "$(calculate 1 "$best / $wall_s")" "$peak_mb"
+  measure build/milkink mapbuild "$work/$frames" -o "$work/material" ${option:+"$option"}
+  printf '%-28s %7s s, %s times as fast as the best peer, %s MB\n' "milkink, 2x$run" "$wall_s" "$(calculate 1 "$best / $wall_s")" "$peak_mb"
   [[ $frames == 1200 ]] || few_cpu_s=$cpu_s
 done
 extra_ms=$(calculate 1 "1000 * ($cpu_s - $few_cpu_s) / (2400 - 144)")

@@ -88,6 +88,7 @@ Command mapbuild_command() {
        {"--seam-deg", &options.seam_deg, "Where the maps are cut, to the right of the first frame's centre", false,
         -360, 360},
        {"--draft", &options.draft, "A quick look: small maps from at most 96 frames a pass"},
+       {"--every-frame", &options.every_frame, "Decode even frames of glass that are under half a degree apart"},
        {"--force", &options.force, "Build even what is up to date"},
        {"--shard", &arguments->shard, "I/N: build only the Ith of N shares of a batch, counting from 1"}},
       [arguments] {

@@ -32,12 +32,14 @@ Layout choose_layout(const MeasuredShoot& measured, const BuildOptions& options)
   return layout;
 }
 
-std::vector<Rollout> unwrap_passes(const Shoot& shoot, MeasuredShoot& measured, const Layout& layout, bool draft) {
+std::vector<Rollout> unwrap_passes(const Shoot& shoot, MeasuredShoot& measured, const Layout& layout,
+                                   const BuildOptions& options) {
   std::vector<Rollout> rollouts;
   for (const int pass : measured.roles) {
     std::vector<int>& dropped = measured.fit.dropped[pass];
-    rollouts.push_back(unwrap(
-        {shoot, measured.fit, pass, layout, measured.lightings[pass], measured.balance.scales[pass], draft}, dropped));
+    rollouts.push_back(unwrap({shoot, measured.fit, pass, layout, measured.lightings[pass],
+                               measured.balance.scales[pass], options.every_frame, options.draft},
+                              dropped));
     if (dropped.empty()) continue;
     measured.fit.findings.notes.push_back(
         fmt::format("{} does not match its neighbours, and is left out{}.", shoot.passes[pass].frame_name(dropped[0]),
@@ -117,7 +119,7 @@ BuildResult build_material(const fs::path& shoot_path, const fs::path& folder, c
   const Shoot shoot = open_shoot(shoot_path);
   MeasuredShoot measured = measure_shoot(shoot);
   const Layout layout = choose_layout(measured, options);
-  const std::vector<Rollout> rollouts = unwrap_passes(shoot, measured, layout, options.draft);
+  const std::vector<Rollout> rollouts = unwrap_passes(shoot, measured, layout, options);
 
   BuildResult result{.size = rollouts[0].size(),
                      .relative = !measured.balance.by_card || (!measured.lamp.given && !shoot.opaque())};

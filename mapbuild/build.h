@@ -12,8 +12,9 @@ struct BuildOptions {
   std::optional<int> width, height;
   /// Where the maps' left edge lies: so far to the right, around the vessel, of the first frame's centre line.
   double seam_deg = 180;
-  bool draft = false;  // small, and from the survey's frames alone
-  bool force = false;  // build even if the material is up to date
+  bool every_frame = false;  // of glass, also those less than about half a degree apart
+  bool draft = false;        // small, and from the survey's frames alone
+  bool force = false;        // build even if the material is up to date
 };
 
 struct BuildResult {

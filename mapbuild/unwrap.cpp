@@ -14,6 +14,7 @@ namespace milkink {
 namespace {
 
 constexpr float kStandIn = 0.02F;  // the weight of a frame that only stands in for a nearer one
+constexpr double kClosestUseful = radians(0.65);
 constexpr float kClipped = 1e-4F;
 
 /// Rows in which a highlight covers the centre line, and how far round frames must reach to get past it.
@@ -98,6 +99,10 @@ class Unwrapper {
     const PassRig& fitted = rig_.passes[job_.pass];
     const std::vector<Pose> poses = poses_of_all_frames(job_.shoot.passes[job_.pass], surveyed, fitted);
     const double step = usual_step(surveyed, fitted);
+    // Glass is smooth, so strips of half a degree already join without a trace. Relief does gain from closer frames,
+    // and so does a map that has a column for each.
+    const bool thin_out = !job_.every_frame && !job_.shoot.opaque() && layout_.columns > 2 * std::ssize(poses);
+    const int stride = thin_out ? std::max(static_cast<int>(kClosestUseful / std::max(std::abs(step), 1e-5)), 1) : 1;
     std::vector<Visit> visits;
     for (int key = 0; key < std::ssize(surveyed.keys); ++key) {
       const KeyFrame& frame = surveyed.keys[key];
@@ -108,7 +113,7 @@ class Unwrapper {
       const int next = surveyed.keys[key + 1].index;
       const double irregularity =
           std::abs(fitted.poses[key + 1].angle - fitted.poses[key].angle - step * (next - frame.index));
-      for (int index = frame.index + 1; index < next; ++index) {
+      for (int index = frame.index + stride; index + stride / 2 < next; index += stride) {
         if (std::count(dropped.begin(), dropped.end(), index) > 0) continue;
         visits.push_back(
             {index, {}, poses[index], frame.bump_px, {}, std::min(irregularity + 0.5 * std::abs(step), radians(15.0))});

@@ -12,7 +12,8 @@ struct UnwrapJob {
   const Layout& layout;
   const Lighting& lighting;
   vec3 scale;
-  bool draft;  // use only the survey's frames, and read no file
+  bool every_frame;  // even those that are too close together to add anything
+  bool draft;        // use only the survey's frames, and read no file
 };
 
 /// Streams a pass's frames on all cores, and blends a strip of each into the rollout, lit as on the centre line.
