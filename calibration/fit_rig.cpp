@@ -57,7 +57,6 @@ class Fitter {
 
   void find_angles() {
     fit_.dropped.resize(rig_.passes.size());
-    if (passes() == 2 && !outlines_agree(survey_, outline_.axis)) throw different_vessels("outlines");
     double direction = 1;
     for (int pass = 0; pass < passes(); ++pass) {
       follow_turning(shoot_.passes[pass], givens_.step || shoot_.passes[pass].frames[0].table_deg, survey_, rig_, pass,
@@ -66,6 +65,10 @@ class Fitter {
       moves_ |= rig_.passes[pass].moves;
     }
     if (!moves_ && !placed_ && !outline_.distinct) throw no_outline();
+    // Two patterns are compared later, which is surer.
+    const bool patterned = rig_.passes.front().moves && rig_.passes.back().moves;
+    if (passes() == 2 && !patterned && !placed_ && !outlines_agree(survey_, outline_.axis))
+      throw different_vessels("outlines");
     for (int pass = 0; pass < passes(); ++pass) {
       const std::vector<KeyFrame>& keys = survey_.passes[pass].keys;
       PassRig& fitted = rig_.passes[pass];
@@ -136,7 +139,7 @@ class Fitter {
     if (moves_ && (matches_.size() < kFinalTries / 50 || quality_.match_px > allowed_px || tear > kWidestTear)) {
       throw Error(
           "{}: no one rig and vessel explain these frames ({} details matched, to {:.1f} px).\n"
-          "Check that the camera stood still, that both passes show the same round vessel, and any values in "
+          "Check that the camera stood still, that the passes are not of two different vessels, and any values in "
           "shoot.toml.",
           shoot_.path, matches_.size(), quality_.match_px);
     }

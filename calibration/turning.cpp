@@ -112,7 +112,8 @@ class Follower {
       if (usual_contrast() > kPlainPattern && !angles_promised) {
         throw Error(
             "{}: the pattern cannot be followed from one frame to the next. Check that the names are in the order "
-            "taken,\nthat the vessel stands upright in the picture, and that it turns by less than 40° a frame.",
+            "taken,\nthat the vessel is upright, that the passes are not of two different vessels,\nand that it turns "
+            "by less than 40° a frame.",
             source_.path);
       }
       if (!still_pattern_) return false;
