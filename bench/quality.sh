@@ -5,4 +5,4 @@ cd "$(dirname "$0")/.."
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 build/bench/map_quality "$work" frames
-build/bench/map_quality "$work" vessels 201 210
+build/bench/map_quality "$work" vessels 201 212

@@ -190,7 +190,8 @@ Path without_table(const Rewards& rewards, const Path& path, const cv::Mat1f& di
   return path;
 }
 
-Outline outline_in(std::vector<cv::Mat3f> means, const std::optional<AxisLine>& known, float lopsided) {
+Outline outline_in(std::vector<cv::Mat3f> means, const std::optional<AxisLine>& known, float lopsided,
+                   double distinct_from) {
   const ivec2 size(means[0].cols, means[0].rows);
   const double shrink = std::min(1.0, 1.0 * kWorkingSide / std::max(size.x, size.y));
   for (cv::Mat3f& mean : means) {
@@ -225,7 +226,7 @@ Outline outline_in(std::vector<cv::Mat3f> means, const std::optional<AxisLine>& 
     outline.side.push_back((centre + std::copysign(widths(i), right_lead) * right + down * dvec2(-right.y, right.x)) /
                            shrink);
   }
-  outline.distinct = median(weaker) > kLeastEvidence;
+  outline.distinct = median(weaker) > distinct_from;
   return outline;
 }
 
@@ -235,14 +236,15 @@ Outline find_outline(const Survey& survey, const std::optional<AxisLine>& known)
   std::vector<cv::Mat3f> means;
   for (const PassSurvey& pass : survey.passes) means.push_back(pass.mean);
   // An axis that is known from motion is one that the picture's symmetry did not show.
-  return outline_in(means, known, known ? 0.6F : kLopsided);
+  return outline_in(means, known, known ? 0.6F : kLopsided, kLeastEvidence);
 }
 
 bool outlines_agree(const Survey& survey, AxisLine axis) {
   std::array<std::map<long, double>, 2> widths;  // by row
   double widest = 0;
   for (size_t pass = 0; pass < 2; ++pass) {
-    const Outline outline = outline_in({survey.passes[pass].mean}, axis, kLopsided);
+    // One pass alone may show shading better than its outline, so this asks for much more than usual.
+    const Outline outline = outline_in({survey.passes[pass].mean}, axis, kLopsided, 0.62);
     if (!outline.distinct) return true;
     for (const dvec2 point : outline.side) {
       const double width = std::abs(point.x - axis.x_px + (point.y - survey.size().y / 2.0) * axis.roll);

@@ -45,6 +45,14 @@ TEST_P(EveryShape, GivesItsKnownMaps) {
 
 INSTANTIATE_TEST_SUITE_P(Build, EveryShape, testing::Range(0, 6));
 
+TEST(Build, StainedGlassThatIsBlackOverInkBuildsAgainstADarkBackdrop) {
+  SimulatorOptions options = small_rig(43, VesselShape::kGourd);
+  options.backdrop = 0.03F;
+  Material stained = resolvable_vessel(options);
+  stained.diffuse = Image(stained.diffuse.width, stained.diffuse.height, vec3(0.004F));
+  EXPECT_THAT(expect_truth(SmallShoot(options, stained, even_angles(30))), Contains(HasSubstr("ink shows no pattern")));
+}
+
 TEST(Build, SwappedPassesAreCorrected) {
   const SmallShoot shoot(small_rig(30));
   build_material(shoot.path(), shoot.material(), {});

@@ -24,7 +24,11 @@ class SmallShoot {
   /// The ink pass has the milk's angles unless it is given its own.
   explicit SmallShoot(const SimulatorOptions& options, const std::vector<double>& milk_deg = even_angles(24),
                       const std::vector<double>& ink_deg = {})
-      : simulator(options, resolvable_vessel(options)) {
+      : SmallShoot(options, resolvable_vessel(options), milk_deg, ink_deg) {}
+
+  SmallShoot(const SimulatorOptions& options, Material vessel, const std::vector<double>& milk_deg,
+             const std::vector<double>& ink_deg = {})
+      : simulator(options, std::move(vessel)) {
     simulate_shoot(simulator, milk_deg, ink_deg.empty() ? milk_deg : ink_deg, path());
   }
 
