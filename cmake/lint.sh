@@ -55,6 +55,10 @@ if tracked '*.h' | xargs awk '/^namespace / { space = $2 } /^(struct|class) [A-Z
 fi
 tracked '*.cpp' '*.h' | xargs clang-format --dry-run --Werror || status=1
 tracked dev .ci/run '*.sh' '*.bash' | xargs shellcheck -x || status=1
+# Debian's modules are not on the path of a Node.js from elsewhere.
+export NODE_PATH=/usr/share/nodejs:/usr/lib/nodejs
+tracked '*.js' | xargs eslint --format unix || status=1
+tracked '*.js' | xargs tsc --allowJs --checkJs --noEmit --strict --target es2020 --typeRoots cmake || status=1
 if (($#)); then printf '%s\n' "$@"; else tracked '*.cpp'; fi |
   xargs -P "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" -n 1 cmake/lint.sh --tidy-one || status=1
 exit $status
