@@ -8,7 +8,7 @@
 
 namespace milkink {
 
-/// Clear glass of even thickness, with the layer on its inside. An opaque vessel has no thickness and an index of 1.
+/// Clear glass of even thickness, with the layer on its inside. An opaque vessel's has an index of 1.
 struct Wall {
   RadiusCurve outer;
   double thickness_mm = 0;
