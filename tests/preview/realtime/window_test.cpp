@@ -15,8 +15,9 @@ TEST(Window, AnswersThePointerTheKeysThePanelAndARebuild) {
   std::fill(red.diffuse.pixels.begin(), red.diffuse.pixels.end(), vec3(0.9F, 0, 0));
   std::fill(red.transmission.pixels.begin(), red.transmission.pixels.end(), vec3(0));
   write_vase(scratch / "rebuilt", red);
+  // By default an X server resets when its last client leaves, and drops a client that is connecting just then.
   const Outcome outcome =
-      run_program({"xvfb-run", "-a", "-s", "-screen 0 800x600x24",
+      run_program({"xvfb-run", "-a", "-s", "-screen 0 800x600x24 -noreset",
                    source_dir() / "tests/preview/realtime/drive_window.sh", milkink_program(), scratch.path()});
   ASSERT_EQ(outcome.status, 0) << outcome.out << outcome.err;
 
