@@ -33,6 +33,8 @@ struct Shot {
   bool careful = false;            // take the time to be sure that no other picture follows this one
 };
 
+constexpr int kMaxPictureMb = 2048;
+
 struct Picture {
   std::string extension;  // in lower case, with its dot
   std::string bytes;
@@ -67,7 +69,6 @@ class Camera {
 enum class Axis { kTable, kLamp, kCamera };
 
 struct GantryStatus {
-  std::string name;
   bool absolute = false;  // its readings are true angles, which it cannot lose
   std::vector<std::string> concerns;
 };

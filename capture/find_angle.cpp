@@ -163,7 +163,7 @@ void regain_table(Studio& studio) {
   stage.go(Axis::kTable, last.table_deg);
   throw Error(
       "The table's position is lost, and {}. The last finished frame was at {:.2f}°, and frames are {:.4g}° apart.\n"
-      "Say where the table stands with --table-at DEG, or shoot the pass again with --pass {} --restart.",
+      "Say where the table stands with --table-deg, or shoot the pass again with --pass {} --restart.",
       finder.saw_motion() ? "no picture matches the frames, so the filling, the light or the view may have changed"
                           : "the vessel looks the same from every side",
       last.table_deg, step_deg, studio.pass);

@@ -51,24 +51,38 @@ class FrameLoop {
     work.get();
   }
 
+  /// An alarm or a hold must end the shoot, even if the camera failed at the same time.
+  static void heed_stop(std::future<void>& move) {
+    try {
+      move.get();
+    } catch (const PositionLost&) {
+      // The stage remembers that until the camera is back.
+    }
+  }
+
   /// Takes a frame where the table stands, and leaves the table at `next_deg`. On the way it saves `held`.
   TakenFrame take(int index, std::optional<double> next_deg, bool careful, const std::optional<TakenFrame>& held) {
     TakenFrame frame{index, studio_.stage.angle_deg(Axis::kTable)};
     std::future<void> moving, saving;  // each waits for its work if a fault unwinds it
-    for (const double stops : pass_.plan.stops) {
-      stop_if_interrupted();
-      studio_.camera.expose(studio_.shot(stops, careful));
-      if (next_deg && stops == pass_.plan.stops.back()) {
-        moving = std::async(std::launch::async, [&] { studio_.stage.go(Axis::kTable, *next_deg); });
+    try {
+      for (const double stops : pass_.plan.stops) {
+        stop_if_interrupted();
+        studio_.camera.expose(studio_.shot(stops, careful));
+        if (next_deg && stops == pass_.plan.stops.back()) {
+          moving = std::async(std::launch::async, [&] { studio_.stage.go(Axis::kTable, *next_deg); });
+        }
+        if (held && !saving.valid()) saving = std::async(std::launch::async, [&] { save(*held); });
+        frame.exposures.push_back({stops, studio_.camera.collect()});
       }
-      if (held && !saving.valid()) saving = std::async(std::launch::async, [&] { save(*held); });
-      frame.exposures.push_back({stops, studio_.camera.collect()});
+      if (saving.valid()) {
+        finish(saving);
+        release(*held);
+      }
+      if (moving.valid()) finish(moving);
+    } catch (const CameraFault&) {
+      if (moving.valid()) heed_stop(moving);
+      throw;
     }
-    if (saving.valid()) {
-      finish(saving);
-      release(*held);
-    }
-    if (moving.valid()) finish(moving);
     studio_.camera.expect_quiet();
     return frame;
   }

@@ -9,6 +9,7 @@
 #include <cstring>
 #include <fstream>
 
+#include "capture/numbers.h"
 #include "capture/waiting.h"
 #include "core/base/files.h"
 #include "core/base/parallel.h"
@@ -19,7 +20,6 @@ namespace milkink::capture {
 namespace {
 
 constexpr int kThumbnailSide = 384;
-constexpr int kMaxPictureMb = 2048;
 
 std::string sha256(std::string_view bytes) {
   std::array<unsigned char, SHA256_DIGEST_LENGTH> digest{};
@@ -93,9 +93,6 @@ void check_against(const Inspected& model, const Inspected& seen, double stops) 
 }
 
 }  // namespace
-
-// Just under the narrowest gap between nominal thirds of a stop, which is from 1/13 to 1/15.
-bool same_setting(double a, double b) { return std::abs(std::log2(a / b)) < 0.18; }
 
 FrameStore::FrameStore(const fs::path& shoot)
     : shoot_(unclaimed(shoot)), incoming_(shoot / ".incoming"), writer_(shoot) {

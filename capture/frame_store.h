@@ -30,9 +30,6 @@ struct Inspected {
   size_t bytes = 0;  // of all its files
 };
 
-/// Whether two EXIF values are the same setting, give or take the rounding of nominal values.
-bool same_setting(double a, double b);
-
 /// The shoot's folder: it alone puts pictures there, and it never overwrites or deletes one.
 class FrameStore {
  public:

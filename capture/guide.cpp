@@ -1,8 +1,11 @@
 #include "capture/guide.h"
 
+#include <fmt/format.h>
+
 #include <utility>
 
 #include "capture/measures.h"
+#include "capture/numbers.h"
 #include "core/base/progress.h"
 #include "core/base/text.h"
 
@@ -98,13 +101,27 @@ std::vector<std::string> picture_concerns(const Studio& studio, const Survey& su
 
 std::optional<double> ask_number(Studio& studio, const std::string& question, double least, double most) {
   while (true) {
-    std::string answer = studio.ask(question + " (Enter to skip)");
+    const std::string answer = studio.ask(question + " (Enter to skip)");
     if (answer.empty()) return {};
-    char* end = nullptr;
-    const double value = std::strtod(answer.c_str(), &end);
-    if (*end == '\0' && value >= least && value <= most) return value;
+    if (const auto value = plain_number(trim(answer, "+")); value >= least && value <= most) return value;
     note(fmt::format("Type a number from {} to {}, with a point for decimals and no unit.", least, most));
   }
+}
+
+void ask_facts(Studio& studio, ShootSettings& facts) {
+  if (!facts.vessel.height_mm) {
+    facts.vessel.height_mm = ask_number(studio, "How tall is the vessel, in millimetres?", 1, 10000);
+  }
+  if (!facts.lamp.azimuth_deg) {
+    facts.lamp.azimuth_deg =
+        ask_number(studio, "How many degrees to the camera's right is the lamp? Left is negative.", -180, 180);
+  }
+}
+
+void describe_camera(const CameraStatus& camera) {
+  std::vector<std::string> settings;
+  for (const auto& [name, value] : camera.locked) settings.push_back(fmt::format("{} = {}", name, value));
+  if (!settings.empty()) note(fmt::format("{} is locked at {}.", camera.name, fmt::join(settings, ", ")));
 }
 
 int choose_frames(Studio& studio, const Survey& survey) {
@@ -169,6 +186,7 @@ Guidance guide_pass(Studio& studio, ShootSettings& facts) {
     if (!studio.options.checks) {
       return {settled_frames(studio.store.journal(), studio.pass, studio.options).value_or(kUsualFrames)};
     }
+    describe_camera(studio.camera_status());
     warn_of_devices(studio);
     const bool choose_lamp = studio.stage.has(Axis::kLamp) && !facts.lamp.azimuth_deg;
     const Survey survey = choose_lamp ? find_lamp_angle(studio, facts) : take_survey(studio);
@@ -178,18 +196,13 @@ Guidance guide_pass(Studio& studio, ShootSettings& facts) {
     if (attended) {
       note(fmt::format("The test picture is {}{}", survey.first.path, concerns.empty() ? ", and it looks fine." : "."));
       for (const std::string& concern : concerns) note("  " + concern);
-      const std::string answer = studio.ask(
-          fmt::format("Press Enter to shoot {} frames of {}, or type t to test again.", frames, studio.pass));
+      const std::string answer = studio.ask("Press Enter to go on, or type t to test again.");
       if (lower_case(answer).starts_with('t')) continue;
+      // Only now, since the lamp may have been moved between tests.
+      if (first_pass) ask_facts(studio, facts);
+      note(fmt::format("Shooting {} frames of {}. Ctrl-C stops, and the same command goes on.", frames, studio.pass));
     }
     for (const std::string& concern : concerns) studio.warn(concern);
-    if (attended && first_pass && !facts.vessel.height_mm) {
-      facts.vessel.height_mm = ask_number(studio, "How tall is the vessel, in millimetres?", 1, 10000);
-    }
-    if (attended && first_pass && !facts.lamp.azimuth_deg) {
-      facts.lamp.azimuth_deg =
-          ask_number(studio, "How many degrees to the camera's right is the lamp? Left is negative.", -180, 180);
-    }
     studio.store.set_model(survey.first);
     return {frames, still_milk(studio, survey)};
   }

@@ -1,8 +1,7 @@
 #include "capture/plan.h"
 
-#include <charconv>
-
-#include "core/base/text.h"
+#include "capture/drivers/ramp.h"
+#include "capture/numbers.h"
 
 namespace milkink::capture {
 namespace {
@@ -23,25 +22,12 @@ double frame_time_s(const RigFile& rig, int frames) {
   return seconds;
 }
 
-std::optional<double> positive_number(std::string_view text) {
-  double value = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-  if (error != std::errc() || end != text.data() + text.size() || !std::isfinite(value) || value <= 0) return {};
-  return value;
-}
-
 }  // namespace
 
 int recommend_frames(int width) {
   // A vessel that is not quite round misplaces the edges of each frame's strip, in proportion to the strip's width.
   constexpr int kWidestStrip = 48, kDozen = 12;
   return std::clamp((width + kWidestStrip * kDozen - 1) / (kWidestStrip * kDozen) * kDozen, 36, 1200);
-}
-
-double move_time_s(const AxisRig& axis, double distance_deg) {
-  const double distance = std::abs(distance_deg);
-  const double peak = std::min(axis.speed_deg_s, std::sqrt(distance * axis.accel_deg_s2));
-  return distance > 0 ? distance / peak + peak / axis.accel_deg_s2 : 0;
 }
 
 std::vector<std::string> passes_wanted(const CaptureOptions& options) {
@@ -82,15 +68,6 @@ std::vector<PassOutlook> plan_capture(const Journal& journal, const RigFile& rig
     outlooks.push_back({pass, frames, done, (frames - done) * frame_time_s(rig, frames)});
   }
   return outlooks;
-}
-
-std::optional<double> setting_number(std::string_view text) {
-  text = trim(text, " s");
-  if (text.starts_with("f/") || text.starts_with("F/")) text.remove_prefix(2);
-  const auto parts = split(text, '/');
-  if (parts.empty() || parts.size() > 2) return {};
-  const auto above = positive_number(parts[0]), below = parts.size() == 2 ? positive_number(parts[1]) : 1;
-  return above && below ? std::optional(*above / *below) : std::nullopt;
 }
 
 }  // namespace milkink::capture

@@ -16,15 +16,12 @@ struct CaptureOptions {
   bool restart = false;                // set the frames that exist aside, and shoot them again
 };
 
-constexpr int kLeastFrames = 4, kMostFrames = 10000, kUsualFrames = 72;
+constexpr int kLeastFrames = 4, kUsualFrames = 72;
 
 /// The frames a pass for maps of that width.
 int recommend_frames(int width);
 
 inline double frame_angle_deg(int index, int frames) { return 360.0 * index / frames; }
-
-/// From rest to rest, within the axis's speed and acceleration.
-double move_time_s(const AxisRig& axis, double distance_deg);
 
 /// The passes that a call works on, in order.
 std::vector<std::string> passes_wanted(const CaptureOptions& options);
@@ -40,8 +37,5 @@ struct PassOutlook {
 
 /// What a call has left to do, with no device touched. Throws if that would take an axis past a limit.
 std::vector<PassOutlook> plan_capture(const Journal& journal, const RigFile& rig, const CaptureOptions& options);
-
-/// A shutter speed, aperture or ISO as people and cameras write it: "1/60", "0.0166s", "f/8" or "100".
-std::optional<double> setting_number(std::string_view text);
 
 }  // namespace milkink::capture

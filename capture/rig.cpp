@@ -43,14 +43,17 @@ AxisRig parse_axis(const Toml& axes, Axis which) {
   AxisRig axis;
   const bool letter_only = axes.is_text(name);
   if (letter_only && which != Axis::kTable) throw axes.error(name, "an arm needs a table with its letter and limits.");
-  if (letter_only) return {.letter = "XYZABC"[*axes.choice(name, letters)]};
+  if (letter_only) return {.letter = kAxisLetters[*axes.choice(name, letters)]};
 
   const Toml table = axes.table(name);
   const auto letter = table.choice("letter", letters);
-  axis.letter = "XYZABC"[which == Axis::kTable ? letter.value_or(0) : table.required(letter, "letter")];
+  axis.letter = kAxisLetters[which == Axis::kTable ? letter.value_or(0) : table.required(letter, "letter")];
   axis.units_per_deg = table.number("units_per_turn", 1, 1e5).value_or(360) / 360;
   if (table.boolean("reverse").value_or(false)) axis.units_per_deg *= -1;
   axis.speed_deg_s = table.number("speed_deg_s", 0.1, 1e5).value_or(axis.speed_deg_s);
+  if (60 * axis.speed_deg_s * std::abs(axis.units_per_deg) < kLeastFeed) {
+    throw table.error("speed_deg_s", "is slower than a controller can go. Raise it, or give a turn more units.");
+  }
   axis.accel_deg_s2 = table.number("accel_deg_s2", 0.1, 1e9).value_or(axis.accel_deg_s2);
   axis.backlash_deg = table.number("backlash_deg", 0, 30).value_or(axis.backlash_deg);
   axis.home_deg = table.number("home_deg", -360, 360).value_or(0);
@@ -90,8 +93,9 @@ GantryRig parse_gantry(const Toml& table) {
 
 }  // namespace
 
-RigFile read_rig(const fs::path& path) {
-  const Toml file = Toml::read(path);
+RigFile read_rig(const fs::path& path) { return parse_rig(Toml::read(path)); }
+
+RigFile parse_rig(const Toml& file) {
   check_format_version(file, kFormat);
   RigFile rig{parse_camera(file.table("camera")), parse_gantry(file.table("gantry")), parse_shoot_settings(file)};
   if (rig.facts.turntable.step_deg)

@@ -21,6 +21,12 @@ struct CameraRig {
   double quiet_s() const { return timeout_s / 20; }
 };
 
+/// In the order in which controllers report them.
+constexpr std::string_view kAxisLetters = "XYZABC";
+
+/// In units a minute. GRBL raises any lower feed to it.
+constexpr double kLeastFeed = 1;
+
 struct AxisRig {
   char letter = 'X';
   double units_per_deg = 1;  // the controller's units; negative for a motor that runs the other way
@@ -28,6 +34,9 @@ struct AxisRig {
   double home_deg = 0;  // where it stands after homing, or else when a shoot starts
   double speed_deg_s = 15, accel_deg_s2 = 20;
   double backlash_deg = 1;
+
+  /// It can turn on and on, so it need never be wound back.
+  bool endless() const { return max_deg >= 720; }
 };
 
 struct GantryRig {
@@ -48,6 +57,7 @@ struct RigFile {
 };
 
 RigFile read_rig(const fs::path& path);
+RigFile parse_rig(const Toml& file);
 
 /// "table", "lamp" or "camera".
 std::string axis_name(Axis axis);

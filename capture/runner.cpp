@@ -1,8 +1,8 @@
 #include "capture/runner.h"
 
-#include <utility>
-
 #include <fmt/format.h>
+
+#include <utility>
 
 #include "capture/find_angle.h"
 #include "capture/frame_loop.h"
@@ -13,6 +13,13 @@
 
 namespace milkink::capture {
 namespace {
+
+/// Or our own copies would arrive as new pictures.
+void check_outside(const fs::path& shoot, const fs::path& watched) {
+  const fs::path way = fs::relative(fs::absolute(shoot), fs::absolute(watched));
+  if (way.empty() || *way.begin() == "..") return;
+  throw Error("{}: lies inside the watched folder {}. Shoot into a folder elsewhere.", shoot, watched);
+}
 
 class Runner {
  public:
@@ -25,7 +32,7 @@ class Runner {
     if (options.lamp_deg && options.lamp_deg != facts_.lamp.azimuth_deg && studio_.stage.has(Axis::kLamp) &&
         !store().journal().passes.empty() && !(options.restart && !options.pass)) {
       throw UsageError(
-          "--lamp: the lamp must stay where it was for the frames that exist. Leave it out, or add --restart.");
+          "--lamp-deg: the lamp must stay where it was for the frames that exist. Leave it out, or add --restart.");
     }
     if (options.lamp_deg) facts_.lamp.azimuth_deg = options.lamp_deg;
   }
@@ -111,6 +118,7 @@ class Runner {
   }
 
   void begin_pass() {
+    with_position([] {});  // homing is rough, so it comes before the vessel does
     if (studio_.options.attended) {
       studio_.ask(milk_just_shot_
                       ? "Empty and rinse the vessel, fill it with ink and stand it back in its place. Leave "
@@ -144,7 +152,7 @@ class Runner {
     try {
       if (studio_.options.checks) check_closure(studio_);
       for (const auto& [axis, limits] : studio_.rig.gantry.axes) {
-        const bool endless = axis == Axis::kTable && stage.reaches(axis, 720);
+        const bool endless = axis == Axis::kTable && limits.endless();
         if (endless && !stage.status().absolute) stage.go(axis, 360);
         if (!endless && (axis == Axis::kTable || last)) stage.go(axis, limits.home_deg);
       }
@@ -184,6 +192,7 @@ class Runner {
 CaptureOutcome run_capture(const fs::path& shoot, const RigFile& rig, const Devices& devices,
                            const CaptureOptions& options) {
   plan_capture(read_journal(shoot), rig, options);
+  if (rig.camera.driver == CameraDriver::kFolder) check_outside(shoot, rig.camera.folder);
   return Runner(shoot, rig, devices, options).run();
 }
 

@@ -7,7 +7,7 @@ namespace milkink::capture {
 void Stage::connect(bool attended) {
   connected_ = false;
   status_ = gantry_.connect();
-  Stance stance = journal_.journal().stance.value_or(Stance{});
+  Stance stance = journal_.journal().stance.value_or(Stance{.table_known = false});
   const bool arms_lost = stance.arms_moving && !rig_.home && !status_.absolute;
   if (arms_lost) {
     const char* problem = "An arm was moving when the rig stopped, so its angle is not known.";
@@ -67,8 +67,10 @@ void Stage::call_table(double angle_deg, bool known) {
 }
 
 void Stage::zero_table() {
-  const double home_deg = rig_.axes.at(Axis::kTable).home_deg;
-  call_table(home_deg + (rig_.home ? gantry_.reading_deg(Axis::kTable) - table_home_reading_deg_ : 0));
+  const AxisRig& table = rig_.axes.at(Axis::kTable);
+  // A new zero would move the limits with it, after a run that stopped part of the way round.
+  if (!table.endless() && !rig_.home && count_kept()) return;
+  call_table(table.home_deg + (rig_.home ? gantry_.reading_deg(Axis::kTable) - table_home_reading_deg_ : 0));
 }
 
 void Stage::record(bool arms_moving) {

@@ -1,5 +1,6 @@
 #include "capture/studio.h"
 
+#include "capture/numbers.h"
 #include "capture/waiting.h"
 #include "core/base/progress.h"
 

@@ -1,6 +1,7 @@
 #include "capture/waiting.h"
 
 #include <poll.h>
+#include <termios.h>
 #include <unistd.h>
 
 #include <cmath>
@@ -33,6 +34,8 @@ bool readable_within(int descriptor, double seconds) {
 
 std::string ask(const std::string& question, const std::function<void()>& meanwhile) {
   constexpr size_t kLongestAnswer = 200;
+  // An Enter that was pressed by accident an hour ago must not start the table under somebody's hands.
+  tcflush(STDIN_FILENO, TCIFLUSH);
   note(question);
   std::string line;
   for (char c = 0; c != '\n';) {

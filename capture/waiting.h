@@ -26,7 +26,8 @@ class Deadline {
 /// Whether the descriptor has something to read, or has closed, within that time.
 bool readable_within(int descriptor, double seconds);
 
-/// Puts the question to the operator, and returns the line that they type. `meanwhile` runs a few times a second.
+/// Puts the question to the operator, and returns the line that they then type.
+/// `meanwhile` runs a few times a second.
 std::string ask(const std::string& question, const std::function<void()>& meanwhile = {});
 
 }  // namespace milkink::capture

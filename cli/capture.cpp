@@ -45,15 +45,21 @@ Summary describe_plan(const CaptureCall& call, const capture::RigFile& rig) {
   Summary summary;
   std::vector<Summary> passes;
   double total_s = 0;
-  for (const auto& [pass, frames, done, seconds] : plan_capture(read_journal(call.shoot), rig, call.options)) {
-    summary.say("{}: {} frames, {:.4g}° apart, at {} stops; {} to shoot, in about {}", pass, frames, 360.0 / frames,
-                fmt::join(rig.camera.brackets, ", "), frames - done, format_duration(seconds));
+  const std::vector<double>& brackets = rig.camera.brackets;
+  const Journal journal = read_journal(call.shoot);
+  for (const auto& [pass, frames, done, seconds] : plan_capture(journal, rig, call.options)) {
+    summary.say("{}: {} frames, {:.4g}° apart{}; {} to shoot, in about {}", pass, frames, 360.0 / frames,
+                brackets.size() > 1 ? fmt::format(", at {} stops", fmt::join(brackets, ", ")) : "", frames - done,
+                format_duration(seconds));
     passes.push_back(
         Summary().set("pass", pass).set("frames", long{frames}).set("done", long{done}).set("seconds", seconds));
     total_s += seconds;
   }
   summary.say("About {} in all, besides test pictures and the refill. Nothing was moved or written.",
               format_duration(total_s));
+  if (journal.passes.empty() && !call.options.frames && !call.options.width && call.options.checks) {
+    summary.say("The test pictures may call for more frames. --frames or --width settles the number.");
+  }
   return summary.set("passes", passes).set("seconds", total_s);
 }
 
@@ -124,21 +130,21 @@ Command capture_command() {
   return {
       "capture",
       "Photograph a vessel full of milk, then ink. Run it again to resume.",
-      "milkink capture vase --rig rig.toml --height 250",
+      "milkink capture vase --rig rig.toml --height-mm 250",
       {{"SHOOT", &call->shoot, "The folder for the frames"},
        {"--rig", &call->rig, "The file that names the camera and the gantry"},
        {.name = "--pass", .value = &call->pass, .help = "Shoot only this pass", .choices = {"milk", "ink"}},
        {"--frames", &options.frames, "Frames a pass (default: as recommended)", false, capture::kLeastFrames,
-        capture::kMostFrames},
+        kMostFrames},
        {"--width", &options.width, "Recommend the frames for maps this wide", false, 64, 65536},
-       {"--height", &options.height_mm, "The vessel's height in millimetres", false, 1, 10000},
-       {"--lamp", &options.lamp_deg, "The lamp's degrees to the camera's right", false, -180, 180},
+       {"--height-mm", &options.height_mm, "The vessel's height in millimetres", false, 1, 10000},
+       {"--lamp-deg", &options.lamp_deg, "How far the lamp is to the camera's right", false, -180, 180},
        {"-y,--yes", &call->yes, "Ask nothing"},
        {"--dry-run", &call->dry_run, "Print the plan and its duration, and touch nothing"},
        {"--list", &call->list, "List the cameras, or with --rig that camera's settings"},
        {"--no-checks", &call->no_checks, "Leave out the test pictures before and after a pass"},
        {"--restart", &options.restart, "Move the frames that exist to set_aside/, and shoot them again"},
-       {"--table-at", &options.table_at_deg, "The table's angle now, when pictures cannot tell it", false, -360, 720},
+       {"--table-deg", &options.table_at_deg, "The table's angle now, when pictures cannot tell it", false, -360, 720},
        {"--unlock", &call->unlock, "Clear the controller's alarm, once you have seen that the rig is free"}},
       [call] { return run(*call); }};
 }

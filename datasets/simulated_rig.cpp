@@ -31,7 +31,7 @@ class SimulatedCamera : public capture::Camera {
 
 class SimulatedGantry : public capture::Gantry {
  public:
-  capture::GantryStatus connect() override { return {"simulated gantry", true}; }
+  capture::GantryStatus connect() override { return {.absolute = true}; }
   double reading_deg(capture::Axis axis) const override { return angles_deg_[static_cast<int>(axis)]; }
   void move_to(capture::Axis axis, double to_deg) override { angles_deg_[static_cast<int>(axis)] = to_deg; }
 

@@ -60,11 +60,13 @@ class FolderCamera : public Camera {
     if (again) pause_for(rig_.quiet_s());
     for (const auto& [path, size] : fresh_files()) seen_.insert(path);
     files_a_shot_ = 0;
+    raws_.clear();
     return {.name = rig_.folder.string()};
   }
 
   void expose(const Shot& shot) override {
     expect_quiet();
+    raws_.clear();
     careful_ = shot.careful || files_a_shot_ == 0;
     if (rig_.trigger.empty()) {
       note(fmt::format("Take the picture at {:.4g}° now.", shot.table_deg));
@@ -95,7 +97,8 @@ class FolderCamera : public Camera {
       if (path.stem() != files.begin()->first.stem() || !extensions.insert(extension_of(path)).second) {
         throw CameraFault("{}: came with another picture, so we cannot tell which belongs to this angle.", path);
       }
-      pictures.push_back({extension_of(path), read_file(path, 2048)});
+      pictures.push_back({extension_of(path), read_file(path, kMaxPictureMb)});
+      if (is_raw_file(path)) raws_[path] = pictures.back().bytes.size();
     }
     files_a_shot_ = pictures.size();
     return pictures;
@@ -104,6 +107,11 @@ class FolderCamera : public Camera {
   void expect_quiet() override {
     const Sizes strays = fresh_files();
     if (!strays.empty()) throw CameraFault("{}: came when no picture was due.", strays.begin()->first);
+    // A RAW beside a JPEG is not decoded, so only this shows that we read it during a pause in its writing.
+    for (const auto& [path, size] : raws_) {
+      std::error_code gone;
+      if (fs::file_size(path, gone) > size && !gone) throw CameraFault("{}: was still being written.", path);
+    }
   }
 
  private:
@@ -129,6 +137,7 @@ class FolderCamera : public Camera {
   CameraRig rig_;
   Descriptor lock_;
   std::set<fs::path> seen_;
+  Sizes raws_;  // of the last shot, as we read them
   size_t files_a_shot_ = 0;
   bool careful_ = false;
 };

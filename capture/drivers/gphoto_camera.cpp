@@ -2,11 +2,10 @@
 // the events by our own clock. A file belongs to a shot only if the camera was silent before the trigger, the file came
 // no sooner than this camera's pictures do, and no other follows it.
 
-#include <set>
 #include <utility>
 
 #include "capture/drivers/gphoto_session.h"
-#include "capture/plan.h"
+#include "capture/numbers.h"
 #include "capture/waiting.h"
 #include "core/base/files.h"
 #include "core/base/process.h"
@@ -72,10 +71,14 @@ class GphotoCamera : public Camera {
     const bool early = delay_s < usual_delay_s_ - std::abs(usual_delay_s_) / 2 - 0.02;
     if (!shot.careful && !early && files_a_shot_ > 0) return;
 
-    for (Deadline quiet(quiet_s()); !quiet.passed() || downloading_;) {
+    // Silence counts only if we look once more at its end, since we may have been the slow ones.
+    for (Deadline quiet(quiet_s());;) {
+      const bool late = quiet.passed();
       const size_t before = files_.size();
-      if (!take_event()) pause_for(kPollS);
+      drain();
+      if (files_.size() == before && late) break;
       if (files_.size() != before) quiet = Deadline(quiet_s());
+      pause_for(kPollS);
     }
     if (files_.empty()) throw CameraFault("The camera took no picture.");
     if (files_a_shot_ == 0) files_a_shot_ = files_.size();
@@ -145,9 +148,9 @@ class GphotoCamera : public Camera {
       expect_quiet();
       shot_open_ = true;
       const double asked_s = process_age_s();
-      const Message reply = session_->request({"trigger"}, 2 * exposure_s);
+      const Message reply = session_->request({"trigger", std::to_string(exposure_s)}, 2 * exposure_s);
       if (reply[0] == "ok") return asked_s;
-      if (reply[1] == "-110" && !deadline.passed()) continue;
+      if (is_busy(reply) && !deadline.passed()) continue;
       throw CameraFault("The camera would not shoot ({}). Check its card and battery.", trim(reply[2]));
     }
   }
@@ -173,8 +176,9 @@ class GphotoCamera : public Camera {
   }
 
   void drain() {
-    for (const Deadline deadline(rig_.timeout_s); take_event();) {
+    for (Deadline deadline(rig_.timeout_s); take_event();) {
       stop_if_interrupted();
+      if (downloading_ && shot_open_) deadline = Deadline(2 * rig_.timeout_s);  // it has a deadline of its own
       if (deadline.passed()) throw CameraFault("The camera sends events without end.");
     }
   }

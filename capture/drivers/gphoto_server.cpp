@@ -4,9 +4,12 @@
 #include <gphoto2/gphoto2-port-log.h>
 #include <gphoto2/gphoto2.h>
 
+#include <algorithm>
 #include <memory>
+#include <thread>
 
 #include "capture/drivers/gphoto_worker.h"
+#include "capture/waiting.h"
 
 namespace milkink::capture {
 namespace {
@@ -35,6 +38,32 @@ CameraWidgetType type_of(CameraWidget* widget) {
   checked(gp_widget_get_type(widget, &type));
   return type;
 }
+
+/// Once a Nikon has taken the shutter command, the library asks whether it is ready, and then again only every 100 ms.
+/// So we hold the first question back until the answer is likely to be yes.
+class NikonPacer {
+ public:
+  void begin(double exposure_s) { exposure_s_ = exposure_s; }
+  void shutter_sent() {
+    ready_ = Deadline(exposure_s_ + lag_s_);
+    questions_ = 0;
+  }
+
+  void asking_if_ready() {
+    if (ready_ && questions_++ == 0) std::this_thread::sleep_for(std::chrono::duration<double>(ready_->left_s()));
+  }
+
+  /// The lag settles where about one first question in thirty comes too soon.
+  void end() {
+    if (ready_) lag_s_ = std::clamp(lag_s_ + (questions_ > 1 ? 0.01 : -0.0003), 0.0, 0.5);
+    ready_.reset();
+  }
+
+ private:
+  double exposure_s_ = 0, lag_s_ = 0.005;
+  std::optional<Deadline> ready_;
+  int questions_ = 0;
+};
 
 class Server {
  public:
@@ -72,20 +101,32 @@ class Server {
     if (verb == "event") return event();
     if (verb == "fetch") return fetch(request[1].c_str(), request[2].c_str());
     if (verb == "set") set(request[1], request[2]);
-    if (verb == "trigger") checked(gp_camera_trigger_capture(camera_.get(), context_));
+    if (verb == "trigger") trigger(std::stod(request[1]));
     if (verb == "delete")
       checked(gp_camera_file_delete(camera_.get(), request[1].c_str(), request[2].c_str(), context_));
     if (verb == "close") checked(gp_camera_exit(camera_.get(), context_));
     return {};
   }
 
-  /// The library's log is the only sign that it has begun to fetch a picture, by GetObject or GetPartialObject. If the
-  /// wording ever changes, the table merely moves later.
+  /// The library's log is the only sign of the operation that it is about to send. If the wording ever changes, frames
+  /// merely take longer.
   void overhear(std::string_view text) {
-    if (!awaiting_event_ || !(text.starts_with("Sending PTP_OC 0x1009") || text.starts_with("Sending PTP_OC 0x101b")))
-      return;
-    awaiting_event_ = false;
-    write_message(socket_, {"downloading"});
+    constexpr std::string_view kSending = "Sending PTP_OC 0x";
+    if (!text.starts_with(kSending)) return;
+    const std::string_view code = text.substr(kSending.size(), 4);
+    if (code == "9207" || code == "90c0" || code == "90cb") pacer_.shutter_sent();  // Nikon's three ways to shoot
+    if (code == "90c8") pacer_.asking_if_ready();
+    if (awaiting_event_ && (code == "1009" || code == "101b")) {  // GetObject, GetPartialObject
+      awaiting_event_ = false;
+      write_message(socket_, {"downloading"});
+    }
+  }
+
+  void trigger(double exposure_s) {
+    pacer_.begin(exposure_s);
+    const int result = gp_camera_trigger_capture(camera_.get(), context_);
+    pacer_.end();
+    checked(result);
   }
 
   static Message flatten(CameraList* list, bool with_values) {
@@ -181,7 +222,6 @@ class Server {
     checked(gp_camera_wait_for_event(camera_.get(), 1, &type, &data, context_));
     const std::unique_ptr<void, void (*)(void*)> owned(data, std::free);
     if (type == GP_EVENT_TIMEOUT) return {"none"};
-    if (type == GP_EVENT_CAPTURE_COMPLETE) return {"complete"};
     const auto* path = static_cast<const CameraFilePath*>(data);
     if (type == GP_EVENT_FILE_ADDED) return {"file", path->folder, path->name};
     return {"other", type == GP_EVENT_UNKNOWN && data != nullptr ? static_cast<const char*>(data) : ""};
@@ -206,9 +246,13 @@ class Server {
   Owned<::Camera> camera_{nullptr, gp_camera_unref};
   std::string complaint_;
   bool awaiting_event_ = false;
+  NikonPacer pacer_;
 };
 
 }  // namespace
+
+bool is_busy(const Message& reply) { return reply[0] == "error" && reply[1] == std::to_string(GP_ERROR_CAMERA_BUSY); }
+bool is_held(const Message& reply) { return reply[0] == "error" && reply[1] == std::to_string(GP_ERROR_IO_USB_CLAIM); }
 
 void serve_gphoto(int socket) {
   Server server(socket);

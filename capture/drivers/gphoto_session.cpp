@@ -4,8 +4,7 @@
 #include <sys/socket.h>
 #include <sys/un.h>
 
-#include "capture/frame_store.h"
-#include "capture/plan.h"
+#include "capture/numbers.h"
 #include "capture/waiting.h"
 #include "core/base/text.h"
 
@@ -31,12 +30,23 @@ std::string other_name(const std::string& name) {
   return name;
 }
 
-bool automatic(const std::string& value) { return lower_case(value).find("auto") != std::string::npos; }
+/// Besides the plain words: Canon's white balance "AWB White", and the ISO that PTP keeps for automatic.
+bool automatic(const std::string& value) {
+  return lower_case(value).find("auto") != std::string::npos || value.starts_with("AWB") || value == "65535";
+}
 
-/// "1/100" is "0.0100s", and "8" is "f/8".
-bool same_value(const std::string& a, const std::string& b) {
+/// A self-timer or a quiet shutter is the photographer's to choose, but a release must give one picture.
+bool shoots_several(const std::string& drive_mode) {
+  const std::string lower = lower_case(drive_mode);
+  const auto has = [&](const char* word) { return lower.find(word) != std::string::npos; };
+  return has("continuous") || has("burst") || has("bracketing") || has("timelapse") || has("pictures");
+}
+
+/// "1/100" is "0.0100s", and "8" is "f/8". Only shutter speeds are rounded by the camera's way of writing them.
+bool same_value(const std::string& name, const std::string& a, const std::string& b) {
   const auto x = setting_number(a), y = setting_number(b);
-  return x && y ? std::abs(*x - *y) <= 0.03 * *x : lower_case(trim(a)) == lower_case(trim(b));
+  const double tolerance = name.starts_with("shutterspeed") ? 0.03 : 1e-6;
+  return x && y ? std::abs(*x - *y) <= tolerance * *x : lower_case(trim(a)) == lower_case(trim(b));
 }
 
 std::vector<DetectedCamera> detect_with(GphotoWorker& worker) {
@@ -86,18 +96,17 @@ GphotoSession::GphotoSession(const CameraRig& rig) : rig_(rig) {
   name_ = fmt::format("{} on {}", camera.model, camera.port);
   claim_ = claim(camera.port);
   const Message reply = request({"open", camera.model, camera.port}, kOpenS);
-  if (reply[0] == "error" && reply[1] == "-53") {
+  if (is_held(reply)) {
     throw CameraFault(
-        "{}: another program holds the camera, most often the desktop's file manager (gvfs). Eject the camera there, "
-        "or "
-        "run: gio mount -s gphoto2",
+        "{}: another program holds the camera, most often the desktop's file manager (gvfs). Eject it there, "
+        "or run: gio mount -s gphoto2",
         name_);
   }
   if (reply[0] == "error") {
     throw CameraFault("{}: cannot be opened ({}). Check that it is on and connected, and camera.model and camera.port.",
                       name_, trim(reply[2]));
   }
-  names_ = call({"names"}, "listing its settings");
+  names_ = checked(request({"names"}, kOpenS), "listing its settings");
 }
 
 Message GphotoSession::request(const Message& words, double extra_s) {
@@ -121,14 +130,19 @@ std::optional<CameraSetting> GphotoSession::get(const std::string& name) {
 }
 
 bool GphotoSession::set(const CameraSetting& setting, const std::string& value) {
-  const auto choice = std::find_if(setting.choices.begin(), setting.choices.end(),
-                                   [&](const std::string& offered) { return same_value(offered, value); });
+  const auto choice = std::find_if(setting.choices.begin(), setting.choices.end(), [&](const std::string& offered) {
+    return same_value(setting.name, offered, value);
+  });
   const std::string spelt = choice == setting.choices.end() ? value : *choice;
-  request({"set", setting.name, spelt});
-  for (const Deadline deadline(2 * rig_.quiet_s()); !deadline.passed(); pause_for(0.02)) {
-    if (same_value(call({"get", setting.name}, "reading back " + setting.name)[0], spelt)) return true;
+  Message reply = request({"set", setting.name, spelt});
+  // The library keeps what it last read for up to 2 s, so a change that the camera is slow to make shows after that.
+  constexpr double kCacheS = 2;
+  for (const Deadline deadline(kCacheS + rig_.quiet_s());; pause_for(0.02)) {
+    const bool late = deadline.passed();
+    if (is_busy(reply)) reply = request({"set", setting.name, spelt});
+    if (same_value(setting.name, call({"get", setting.name}, "reading back " + setting.name)[0], spelt)) return true;
+    if (late) return false;
   }
-  return false;
 }
 
 void GphotoSession::apply(const std::string& name, const std::string& value, CameraSettings& locked) {
@@ -140,7 +154,7 @@ void GphotoSession::apply(const std::string& name, const std::string& value, Cam
   }
   const auto setting = get(own);
   if (!setting) throw CameraFault("The camera failed while reading {}.", own);
-  const auto offered = [&](const std::string& choice) { return same_value(choice, value); };
+  const auto offered = [&](const std::string& choice) { return same_value(own, choice, value); };
   if (!offered(setting->value)) {
     if (!setting->choices.empty() && std::none_of(setting->choices.begin(), setting->choices.end(), offered)) {
       throw Error("{} cannot have {} = {}. Its choices are: {}.", name_, own, value, fmt::join(setting->choices, ", "));
@@ -186,12 +200,18 @@ CameraStatus GphotoSession::lock_settings(const CameraSettings& wanted) {
   if (!settings.contains("whitebalance") && !make_manual("whitebalance", {"Daylight"})) {
     throw Error("{} is on automatic white balance, which would change the colours. Choose a fixed one.", name_);
   }
-  make_manual("autoiso", {"Off"});
+  for (const char* name : {"autoiso", "isoauto"}) make_manual(name, {"Off"});
+  for (const char* name : {"drivemode", "capturemode"}) {
+    const auto drive = get(name);
+    if (drive && shoots_several(drive->value)) make_manual(name, {"Single", "Single Shot"});
+  }
   for (const auto& [name, value] : settings) apply(name, value, status.locked);
   for (const char* name : {"iso", "shutterspeed", "whitebalance"}) {
     const auto now = get(name);
     if (!now || now->value.empty()) continue;
-    if (automatic(now->value)) throw Error("{} has {} on {}. Set it in [camera.settings].", name_, name, now->value);
+    if (automatic(now->value) || among({"bulb", "time"}, lower_case(now->value))) {
+      throw Error("{} has {} on {}. Set it in [camera.settings].", name_, name, now->value);
+    }
     status.locked[name] = now->value;
   }
   if (const auto battery = get("batterylevel")) {
@@ -221,7 +241,9 @@ std::vector<DetectedCamera> detect_cameras() {
 std::vector<CameraSetting> list_camera_settings(const CameraRig& rig) {
   GphotoSession session(rig);
   std::vector<CameraSetting> settings;
-  for (const std::string& name : session.call({"names"}, "listing its settings")) {
+  for (const std::string& name : session.names()) {
+    // The library lists each property a second time, under its code.
+    if (name.size() == 4 && name.find_first_not_of("0123456789abcdef") == std::string::npos) continue;
     if (auto setting = session.get(name)) settings.push_back(*std::move(setting));
   }
   return settings;

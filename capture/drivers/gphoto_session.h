@@ -12,6 +12,8 @@ class GphotoSession {
   explicit GphotoSession(const CameraRig& rig);
 
   const std::string& name() const { return name_; }
+  /// Of its settings.
+  const std::vector<std::string>& names() const { return names_; }
   GphotoWorker& worker() { return worker_; }
 
   /// The reply as it comes, "ok" or "error" first.

@@ -16,19 +16,6 @@
 namespace milkink::capture {
 namespace {
 
-/// Calls `some` until it has moved all the bytes.
-template <class Byte, class Move>
-bool move_all(Byte* bytes, size_t size, const Move& some) {
-  while (size > 0) {
-    const ssize_t count = some(bytes, size);
-    if (count < 0 && errno == EINTR) continue;
-    if (count <= 0) return false;
-    bytes += count;
-    size -= count;
-  }
-  return true;
-}
-
 [[noreturn]] void become_worker(int socket, pid_t parent) {
   constexpr int kSocket = 3;
   prctl(PR_SET_PDEATHSIG, SIGKILL);
@@ -43,33 +30,6 @@ bool move_all(Byte* bytes, size_t size, const Move& some) {
 }
 
 }  // namespace
-
-bool write_message(int socket, const Message& message) {
-  const auto put = [&](const void* data, size_t size) {
-    return move_all(static_cast<const char*>(data), size,
-                    [&](const char* at, size_t left) { return ::send(socket, at, left, MSG_NOSIGNAL); });
-  };
-  std::vector<size_t> header = {message.size()};
-  for (const std::string& part : message) header.push_back(part.size());
-  bool sent = put(header.data(), header.size() * sizeof(size_t));
-  for (const std::string& part : message) sent = sent && put(part.data(), part.size());
-  return sent;
-}
-
-std::optional<Message> read_message(int socket) {
-  const auto get = [&](void* data, size_t size) {
-    return move_all(static_cast<char*>(data), size, [&](char* at, size_t left) { return read(socket, at, left); });
-  };
-  size_t parts = 0;
-  if (!get(&parts, sizeof parts)) return {};
-  std::vector<size_t> sizes(parts);
-  if (!get(sizes.data(), parts * sizeof(size_t))) return {};
-  Message message;
-  for (const size_t size : sizes) {
-    if (!get(message.emplace_back(size, '\0').data(), size)) return {};
-  }
-  return message;
-}
 
 GphotoWorker::GphotoWorker() {
   std::array<int, 2> ends{-1, -1};

@@ -2,15 +2,10 @@
 
 #include <sys/types.h>
 
-#include <optional>
-#include <string>
-#include <vector>
-
 #include "capture/drivers/descriptor.h"
+#include "capture/drivers/messages.h"
 
 namespace milkink::capture {
-
-using Message = std::vector<std::string>;
 
 /// libgphoto2 in a child process. The library can hang for ever, leak, and close descriptors that are not its own; a
 /// process can be killed, and takes all that with it.
@@ -22,8 +17,8 @@ using Message = std::vector<std::string>;
 ///     names                   each setting's name
 ///     get NAME                value, each choice
 ///     set NAME VALUE
-///     trigger
-///     event                   "none", "complete", "other" TEXT, or "file" FOLDER NAME
+///     trigger EXPOSURE_S
+///     event                   "none", "other" TEXT, or "file" FOLDER NAME
 ///     fetch FOLDER NAME       the size announced (0 if none was), the bytes
 ///     delete FOLDER NAME
 ///     close
@@ -54,7 +49,8 @@ class GphotoWorker {
 /// The child's side: answers requests until the socket closes.
 void serve_gphoto(int socket);
 
-bool write_message(int socket, const Message& message);
-std::optional<Message> read_message(int socket);
+/// Whether the reply is the error of a camera that is busy, or of one that another program has claimed.
+bool is_busy(const Message& reply);
+bool is_held(const Message& reply);
 
 }  // namespace milkink::capture

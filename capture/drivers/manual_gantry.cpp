@@ -10,7 +10,7 @@ class ManualGantry : public Gantry {
     for (const auto& [axis, limits] : rig.axes) angles_deg_[axis] = limits.home_deg;
   }
 
-  GantryStatus connect() override { return {"turned by hand", true}; }
+  GantryStatus connect() override { return {.absolute = true}; }
   double reading_deg(Axis axis) const override { return angles_deg_.at(axis); }
 
   void move_to(Axis axis, double to_deg) override {

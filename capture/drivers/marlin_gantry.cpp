@@ -5,8 +5,8 @@
 
 #include "capture/drivers/drivers.h"
 #include "capture/drivers/ramp.h"
+#include "capture/drivers/replies.h"
 #include "capture/drivers/serial_port.h"
-#include "capture/plan.h"
 #include "capture/waiting.h"
 #include "core/base/process.h"
 
@@ -15,50 +15,40 @@ namespace {
 
 /// Marlin holds back anything under 6, and rounding can take one off.
 constexpr double kLeastSteps = 7;
-constexpr double kHomingS = 300;
-
-/// The number after the first " X" or " X:" that is followed by one.
-std::optional<double> word_value(const std::string& text, char letter) {
-  const std::string padded = " " + text;
-  for (size_t at = 0; (at = padded.find(std::string{' ', letter}, at)) != std::string::npos; ++at) {
-    const char* start = padded.c_str() + at + (padded[at + 2] == ':' ? 3 : 2);
-    char* end = nullptr;
-    const double value = std::strtod(start, &end);
-    if (end != start) return value;
-  }
-  return {};
-}
 
 class MarlinGantry : public Gantry {
  public:
   explicit MarlinGantry(GantryRig rig) : rig_(std::move(rig)) {}
 
   GantryStatus connect() override {
+    ready_ = false;
     port_.reset();
     port_.emplace(rig_.port, rig_.baud);
     identify();
-    // No inches, no relative moves, no release of the motors after two minutes, and no silent clamping: we check
-    // limits.
-    for (const char* line : {"G21", "G90", "M84 S0", "M211 S0"}) command(line);
-    std::string letters;
-    for (const auto& [axis, geared] : rig_.axes) letters += std::string{' ', geared.letter};
-    if (rig_.home) command("G28" + letters, kHomingS);
-    std::string steps = line_with("M92", command("M92"));
-    if (steps.empty()) steps = line_with("M92", command("M503"));
-    command("M400", kHomingS);
-    const auto [logical, counts] = locate();
+    // No inches, relative moves or feed override, and no release of the motors after two minutes. No silent clamping
+    // either: we check the limits.
+    for (const char* line : {"G21", "G90", "M220 S100", "M84 S0", "M211 S0"}) command(line);
+    // Before homing, because G28 homes every axis if it knows none of those named.
+    const AxisValues gearing = read_gearing();
+    // R0, or it would first raise Z to clear a printer's bed.
+    std::string homing = "G28 R0";
     for (const auto& [axis, geared] : rig_.axes) {
-      const auto printed = word_value(steps, geared.letter), at = word_value(logical, geared.letter);
-      if (printed.value_or(0) <= 0 || !at) {
-        throw Error("{}: Marlin has no {} axis. Check gantry.axes.{}.letter.", rig_.port, geared.letter,
-                    axis_name(axis));
-      }
-      Motor& motor = motors_[axis] = {exact_steps_per_deg(*printed, geared), count_of(counts, geared)};
-      motor.target_deg = reading_deg(axis);
-      const double offset = *at - motor.target_deg * geared.units_per_deg;
-      if (std::abs(offset) * *printed > 1 + 0.005 * std::abs(*at)) motor.offset_units = offset;
+      if (!gearing.contains(geared.letter)) throw no_such_axis(rig_, axis);
+      homing += std::string{' ', geared.letter};
     }
-    return {"Marlin"};
+    if (rig_.home) command(homing, kLongestMoveS);
+    command("M420 S0");  // bed levelling, which G28 can switch on, moves Z with X and Y
+    command("M400", kLongestMoveS);
+    const MarlinPosition position = locate();
+    for (const auto& [axis, geared] : rig_.axes) {
+      const double printed = gearing.at(geared.letter), at = position.units.at(geared.letter);
+      Motor& motor = motors_[axis] = {exact_steps_per_deg(printed, geared), position.steps.at(geared.letter)};
+      motor.target_deg = reading_deg(axis);
+      const double offset = at - motor.target_deg * geared.units_per_deg;
+      if (std::abs(offset) * printed > 1 + 0.005 * std::abs(at)) motor.offset_units = offset;
+    }
+    ready_ = true;
+    return {};
   }
 
   double reading_deg(Axis axis) const override { return motors_.at(axis).count / motors_.at(axis).steps_per_deg; }
@@ -68,12 +58,12 @@ class MarlinGantry : public Gantry {
   void move_to(Axis axis, double to_deg) override {
     const AxisRig& geared = rig_.axes.at(axis);
     Motor& motor = motors_.at(axis);
-    if (count_of(locate().second, geared) != motor.count) {
+    if (locate().steps.at(geared.letter) != motor.count) {
       throw PositionLost("{}: the controller's position changed while it stood.", rig_.port);
     }
     const double accel = geared.accel_deg_s2 * std::abs(geared.units_per_deg);
     if (!std::exchange(motor.ramp_set, true) || rig_.axes.size() > 1) {
-      command(fmt::format("M204 P{0:.2f} T{0:.2f}", std::max(accel, 1.0)));
+      command(fmt::format("M204 P{0:.2f} T{0:.2f}", std::max(accel, 0.01)));
       // The jump in speed that Marlin allows from rest.
       command(fmt::format("M205 {}{:.2f}", geared.letter, std::max(accel / 20, 0.1)));
     }
@@ -92,11 +82,12 @@ class MarlinGantry : public Gantry {
     command("M400", 2 * move_time_s(geared, distance_deg));
     stop_if_interrupted();
 
-    const double count = count_of(locate().second, geared);
+    const double count = locate().steps.at(geared.letter);
     const double wanted = (to_deg - from_deg) * motor.steps_per_deg;
     if (std::abs(count - motor.count - wanted) > 1.05 + 0.005 * distance_deg * std::abs(geared.units_per_deg)) {
-      throw PositionLost("{}: the {} should have made {:.0f} steps, but Marlin counted {:.0f}.", rig_.port,
-                         axis_name(axis), wanted, count - motor.count);
+      throw PositionLost("{}: the {} should have made {:.0f} steps, but Marlin counted {:.0f}.{}", rig_.port,
+                         axis_name(axis), wanted, count - motor.count,
+                         count == motor.count && !rig_.home ? " It may be built to move only once homed." : "");
     }
     motor.count = count;
     motor.target_deg = to_deg;
@@ -114,46 +105,64 @@ class MarlinGantry : public Gantry {
   static double exact_steps_per_deg(double printed, const AxisRig& geared) {
     const double units_per_turn = 360 * geared.units_per_deg, steps = printed * units_per_turn;
     const double round_steps = 100 * std::round(steps / 100);
-    return (std::abs(round_steps - steps) <= 0.005 * std::abs(units_per_turn) ? round_steps : steps) / 360;
+    const bool near = round_steps != 0 && std::abs(round_steps - steps) <= 0.005 * std::abs(units_per_turn);
+    return (near ? round_steps : steps) / 360;
   }
 
-  static std::string line_with(std::string_view word, const std::vector<std::string>& lines) {
-    for (const std::string& line : lines) {
-      if (line.find(word) != std::string::npos && line.find("Unknown") == std::string::npos) return line;
-    }
-    return "";
-  }
-
-  double count_of(const std::string& counts, const AxisRig& geared) const {
-    if (const auto count = word_value(counts, geared.letter)) return *count;
-    throw Error("{}: Marlin counts no steps for {}. Build it for a Cartesian machine.", rig_.port, geared.letter);
-  }
-
-  /// The two halves of "X:1.00 Y:0.00 Z:0.00 E:0.00 Count X:9 Y:0 Z:0".
-  std::pair<std::string, std::string> locate() {
-    const std::string line = line_with("Count", command("M114"));
-    if (line.empty()) throw PositionLost("{}: Marlin did not say where it stands.", rig_.port);
-    return {line.substr(0, line.find("Count")), line.substr(line.find("Count"))};
-  }
-
-  void identify() {
-    port_->skip_until_silent(0.05, rig_.timeout_s);
-    for (Deadline deadline(rig_.timeout_s); !deadline.passed();) {
-      stop_if_interrupted();
-      port_->write("M115\n");
-      for (const Deadline again(rig_.timeout_s / 10); const auto line = port_->read_line(again.left_s());) {
-        if (line->find("FIRMWARE_NAME") != std::string::npos) return port_->skip_until_silent(0.2, rig_.timeout_s);
+  /// A build whose steps cannot be edited has no M92.
+  AxisValues read_gearing() {
+    for (const char* question : {"M92", "M503"}) {
+      for (const std::string& line : command(question)) {
+        if (AxisValues gearing = marlin_gearing(line); !gearing.empty()) return gearing;
       }
     }
-    throw PositionLost("{}: no Marlin answers at {} baud. Check the power, gantry.baud and gantry.driver.", rig_.port,
-                       rig_.baud);
+    throw Error("{}: Marlin does not say its steps a unit. Build it with M92 or M503.", rig_.port);
   }
 
+  /// It has every axis of the rig.
+  MarlinPosition locate() {
+    std::optional<MarlinPosition> position;
+    for (const std::string& line : command("M114")) {
+      if (auto said = marlin_position(line)) position = std::move(said);
+    }
+    for (const auto& [axis, geared] : rig_.axes) {
+      if (position && position->units.contains(geared.letter) && position->steps.contains(geared.letter)) continue;
+      throw PositionLost("{}: Marlin counts no steps for {}. It must be built for a Cartesian machine.", rig_.port,
+                         geared.letter);
+    }
+    return *position;
+  }
+
+  /// Asks until Marlin has booted. Then it reads past the answers to every try, however late, by asking for one that
+  /// looks like no other.
+  void identify() {
+    const auto await = [&](double seconds, std::string_view words) {
+      for (const Deadline deadline(seconds); const auto line = port_->read_line(deadline.left_s());) {
+        if (line->find(words) != std::string::npos) return true;
+      }
+      return false;
+    };
+    port_->skip_until_silent(0.05, rig_.timeout_s);
+    for (const Deadline deadline(rig_.timeout_s);
+         port_->write("M115\n"), !await(rig_.timeout_s / 10, "FIRMWARE_NAME");) {
+      stop_if_interrupted();
+      if (deadline.passed()) throw no_answer(rig_, "Marlin");
+    }
+    port_->write("M114\n");
+    if (!await(rig_.timeout_s, "Count") || !await(rig_.timeout_s, "ok")) throw no_answer(rig_, "Marlin");
+  }
+
+  /// Throws for anything that ends the run.
   std::optional<std::string> next_line(double timeout_s) {
     auto line = port_->read_line(timeout_s);
-    if (line && line->ends_with("start")) throw PositionLost("{}: the controller was reset.", rig_.port);
-    if (line && (line->starts_with("Error:") || line->starts_with("!!"))) {
+    const Reply reply = line ? marlin_reply(*line) : Reply::kOther;
+    if (reply == Reply::kReset) throw PositionLost("{}: the controller was reset.", rig_.port);
+    if (reply == Reply::kStopped) {
       throw Error("{}: Marlin stopped with \"{}\". Find the cause, then reset it.", rig_.port, *line);
+    }
+    // Another try would drive the axis into its switch again.
+    if (reply == Reply::kEndstop && ready_) {
+      throw Error("{}: an axis ran into its limit switch (\"{}\"). Find the cause.", rig_.port, *line);
     }
     return line;
   }
@@ -164,15 +173,14 @@ class MarlinGantry : public Gantry {
 
   /// Sends a line, and returns what comes before its "ok". "busy" buys more time, but not without end.
   std::vector<std::string> command(const std::string& line, double extra_s = 0) {
-    constexpr size_t kMostLines = 1000;
     port_->write(line + "\n");
     std::vector<std::string> lines;
     const Deadline limit(10 * rig_.timeout_s + extra_s);
-    for (Deadline silence(rig_.timeout_s + extra_s); !limit.passed() && lines.size() < kMostLines;) {
+    for (Deadline silence(rig_.timeout_s + extra_s); !limit.passed() && lines.size() < kMostReplyLines;) {
       const auto answer = next_line(silence.left_s());
       if (!answer) break;
-      if (answer->starts_with("ok")) return lines;
-      if (answer->find("busy") != std::string::npos) silence = Deadline(rig_.timeout_s + extra_s);
+      if (marlin_reply(*answer) == Reply::kOk) return lines;
+      if (marlin_reply(*answer) == Reply::kBusy) silence = Deadline(rig_.timeout_s + extra_s);
       lines.push_back(*answer);
     }
     throw PositionLost("{}: the controller did not answer \"{}\".", rig_.port, line);
@@ -181,6 +189,7 @@ class MarlinGantry : public Gantry {
   GantryRig rig_;
   std::optional<SerialPort> port_;
   std::map<Axis, Motor> motors_;
+  bool ready_ = false;  // homing, which meets the switches on purpose, is over
 };
 
 }  // namespace

@@ -9,11 +9,20 @@
 #include <array>
 #include <cstring>
 
-#include "capture/devices.h"
 #include "capture/waiting.h"
 #include "core/base/text.h"
 
 namespace milkink::capture {
+
+PositionLost no_answer(const GantryRig& rig, std::string_view firmware) {
+  return PositionLost("{}: no {} answers at {} baud. Check the power, gantry.baud and gantry.driver.", rig.port,
+                      firmware, rig.baud);
+}
+
+Error no_such_axis(const GantryRig& rig, Axis axis) {
+  return Error("{}: the controller has no {} axis. Check gantry.axes.{}.letter.", rig.port, rig.axes.at(axis).letter,
+               axis_name(axis));
+}
 
 SerialPort::SerialPort(fs::path path, int baud)
     : path_(std::move(path)), port_(open(path_.c_str(), O_RDWR | O_NOCTTY | O_NONBLOCK | O_CLOEXEC)) {
@@ -45,14 +54,16 @@ void SerialPort::write(std::string_view bytes) {
 
 std::optional<std::string> SerialPort::read_line(double timeout_s) {
   constexpr size_t kLongestLine = 4096;
-  for (const Deadline deadline(timeout_s);;) {
+  const Deadline deadline(timeout_s);
+  // The last look comes after the deadline, since we may have been the slow one.
+  for (bool late = false;;) {
     for (size_t end = 0; (end = unread_.find('\n')) != std::string::npos;) {
       const std::string line(trim(std::string_view(unread_).substr(0, end)));
       unread_.erase(0, end + 1);
       if (!line.empty()) return line;
     }
     if (unread_.size() > kLongestLine) unread_.clear();  // noise, as from a wrong baud rate
-    if (deadline.passed()) return {};
+    if (std::exchange(late, deadline.passed())) return {};
     if (!readable_within(port_, deadline.left_s())) continue;
     std::array<char, 512> bytes{};
     const ssize_t count = read(port_, bytes.data(), bytes.size());

@@ -4,9 +4,17 @@
 #include <string>
 
 #include "capture/drivers/descriptor.h"
-#include "core/base/error.h"
+#include "capture/rig.h"
 
 namespace milkink::capture {
+
+/// For homing, and for a move that another run left going.
+constexpr double kLongestMoveS = 300;
+/// Ahead of one "ok".
+constexpr size_t kMostReplyLines = 1000;
+
+PositionLost no_answer(const GantryRig& rig, std::string_view firmware);
+Error no_such_axis(const GantryRig& rig, Axis axis);
 
 /// Lines of text over a serial port, at any baud rate. Throws `PositionLost` when the port is not there or goes away.
 class SerialPort {

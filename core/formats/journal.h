@@ -9,6 +9,9 @@
 
 namespace milkink {
 
+/// Of one pass.
+constexpr int kMostFrames = 10000;
+
 /// One file of a frame. A frame has several with RAW+JPEG (equal `stops`) or with exposure brackets.
 struct FrameFile {
   fs::path path;     // starts with the shoot's folder
@@ -16,12 +19,16 @@ struct FrameFile {
   size_t bytes = 0;
   std::string sha256;
   std::optional<double> exposure_s, f_number, iso;
+
+  bool operator==(const FrameFile&) const = default;
 };
 
 struct JournalFrame {
   int index = 0;         // its place in the turn, from 0
   double table_deg = 0;  // as the controller reported it; positive: the near side moves right
   std::vector<FrameFile> files;
+
+  bool operator==(const JournalFrame&) const = default;
 };
 
 /// What a pass was begun with.
@@ -29,6 +36,8 @@ struct PassPlan {
   int frames = 0;                               // evenly spaced over one turn
   std::vector<double> stops = {0};              // the exposure bracket
   std::map<std::string, std::string> settings;  // the camera's, as locked
+
+  bool operator==(const PassPlan&) const = default;
 };
 
 struct JournalPass {
@@ -36,6 +45,7 @@ struct JournalPass {
   std::map<int, JournalFrame> frames;  // the finished ones, by index
 
   bool complete() const { return std::ssize(frames) == plan.frames; }
+  bool operator==(const JournalPass&) const = default;
 };
 
 /// How the rig stood when that last changed.
@@ -44,21 +54,27 @@ struct Stance {
   bool table_known = true;                     // false while the angle is being looked for
   std::optional<double> lamp_deg, camera_deg;  // motorised arms
   bool arms_moving = false;                    // so their angles are not known
+
+  bool operator==(const Stance&) const = default;
 };
 
 /// What SHOOT/journal.jsonl adds up to. The file has one JSON record a line, and is only ever appended to.
 struct Journal {
   std::map<std::string, JournalPass> passes;  // "milk" and "ink", once begun
   std::optional<Stance> stance;
+
+  bool operator==(const Journal&) const = default;
 };
 
 /// Empty for a shoot with no journal. A last line that a crash cut short is ignored.
 Journal read_journal(const fs::path& shoot);
+Journal parse_journal(std::string_view text, const fs::path& shoot);
 
 /// The finished frames of "milk" or "ink" in order. Empty for a shoot with no journal.
 std::vector<JournalFrame> read_journal_frames(const fs::path& shoot, const std::string& pass);
 
-/// The one writer of a shoot's journal: a second is refused. Each call is on the disk when it returns.
+/// The one writer of a shoot's journal: a second is refused. Each call is on the disk when it returns, and
+/// a record that could not be read back is refused unwritten.
 class JournalWriter {
  public:
   explicit JournalWriter(fs::path shoot);

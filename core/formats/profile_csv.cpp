@@ -63,6 +63,17 @@ std::optional<Layout> header_in(std::string_view line) {
   return {};
 }
 
+/// Between opposite normals there is none.
+Profile checked(Profile profile) {
+  const std::vector<double>& arcs_mm = profile.arcs_mm();
+  for (size_t i = 1; i < arcs_mm.size(); ++i) {
+    if (glm::dot(profile.normal_at(arcs_mm[i - 1]), profile.normal_at(arcs_mm[i])) > 1e-9 - 1) continue;
+    throw Error("the curve turns straight back on itself near y_mm = {}. Put the rows in order along the wall.",
+                profile.points()[i].y);
+  }
+  return profile;
+}
+
 }  // namespace
 
 Profile read_profile(const fs::path& path) { return parse_profile(read_file(path, kMaxFileMb), path); }
@@ -91,20 +102,22 @@ Profile parse_profile(std::string_view text, const fs::path& path) {
     if (*r < 0 || *r > kMaxSizeMm || std::abs(*y) > kMaxSizeMm) {
       throw Error("{}:{}: r_mm must be from 0 to {}, and y_mm within as much of 0.", path, i + 1, kMaxSizeMm);
     }
-    points.emplace_back(*r, *y);
+    points.push_back(glm::round(1e6 * dvec2(*r, *y)) / 1e6);  // as we write them, so that a profile reads back
   }
   if (!layout) throw Error("{}: has no header row. Put r_mm,y_mm above the numbers, and save it as UTF-8 CSV.", path);
   try {
-    return Profile(points);
+    return checked(Profile(points));
   } catch (const Error& error) {
     throw Error("{}: {}", path, error.what());
   }
 }
 
-void write_profile(const fs::path& path, const Profile& profile) {
+std::string profile_text(const Profile& profile) {
   std::string text = "r_mm,y_mm\n";
   for (const dvec2 point : profile.points()) text += fmt::format("{:.6f},{:.6f}\n", point.x, point.y);
-  write_file(path, text);
+  return text;
 }
+
+void write_profile(const fs::path& path, const Profile& profile) { write_file(path, profile_text(profile)); }
 
 }  // namespace milkink

@@ -9,6 +9,7 @@ namespace milkink {
 Profile read_profile(const fs::path& path);
 Profile parse_profile(std::string_view text, const fs::path& path);
 
+std::string profile_text(const Profile& profile);
 void write_profile(const fs::path& path, const Profile& profile);
 
 }  // namespace milkink

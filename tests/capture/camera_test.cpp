@@ -29,7 +29,7 @@ TEST_P(EachVendor, KeepsEveryFileOfEachBracketAndClearsTheCamera) {
 
 TEST_P(EachVendor, NeverMovesDuringAnExposureAndRefusesAStalePicture) {
   FakeRig rig({.camera = {.vendor = GetParam(), .exposure_s = 0.1, .download_s = 0.02}});
-  const Outcome outcome = capture_with(rig, 8, [&](Running&) { rig.camera.inject(CameraFault::kStalePicture); });
+  const Outcome outcome = capture_with(rig, 8, [&](pid_t) { rig.camera.inject(CameraFault::kStalePicture); });
   ASSERT_DONE(outcome);
   EXPECT_THAT(outcome.err, HasSubstr("does not belong"));
   expect_true_pass(rig, 8);
@@ -38,7 +38,7 @@ TEST_P(EachVendor, NeverMovesDuringAnExposureAndRefusesAStalePicture) {
 TEST_P(EachVendor, FollowsANewFolderOnTheCard) {
   FakeRig rig({.camera = {.vendor = GetParam()},
                .more = GetParam() == Vendor::kGeneric ? "" : "[camera.settings]\ncapturetarget = 'Memory card'"});
-  const Outcome outcome = capture_with(rig, 24, [&](Running&) { rig.camera.inject(CameraFault::kNewFolder); });
+  const Outcome outcome = capture_with(rig, 24, [&](pid_t) { rig.camera.inject(CameraFault::kNewFolder); });
   ASSERT_DONE(outcome);
   expect_true_pass(rig, 24);
   EXPECT_EQ(rig.camera.pictures_held(), 0) << outcome.err;
@@ -80,9 +80,31 @@ TEST(Camera, LocksWhatWasAutomaticAndTakesSettingsAsPeopleWriteThem) {
   EXPECT_THAT(outcome.out, HasSubstr("is clipped"));
   const std::string settings = rig.capture({"--list"}).out;
   for (const char* line : {"focusmode = Manual", "whitebalance = Daylight", "expprogram = M", "f-number = f/11",
-                           "iso = 200", "shutterspeed = 0.0100s"}) {
+                           "iso = 200", "shutterspeed = 0.0100s", "capturemode = Single Shot"}) {
     EXPECT_THAT(settings, HasSubstr(line));
   }
+}
+
+TEST(Camera, KnowsCanonsOwnWordsAndSetsANumberThatIsOnlyALittleOff) {
+  FakeRig rig(
+      {.camera = {.vendor = Vendor::kCanon, .automatic = true}, .more = "[camera.settings]\ncolortemperature = 5500"});
+  EXPECT_THAT(rig.capture({"--list"}).out, HasSubstr("whitebalance = AWB White"));
+  ASSERT_DONE(rig.capture(milk_pass(4)));
+  const std::string settings = rig.capture({"--list"}).out;
+  EXPECT_THAT(settings, HasSubstr("whitebalance = Daylight"));
+  EXPECT_THAT(settings, HasSubstr("colortemperature = 5500"));
+}
+
+TEST(Camera, WatchedFolderNoticesARawThatWasNotYetWhole) {
+  const Scratch folder;
+  const auto camera = capture::make_folder_camera(
+      {.folder = folder.path(), .trigger = {"touch", folder / "1.JPG", folder / "1.NEF"}, .timeout_s = 4});
+  camera->connect({});
+  camera->expose({});
+  EXPECT_THAT(camera->collect(), testing::SizeIs(2));
+  EXPECT_EQ(error_of([&] { camera->expect_quiet(); }), "");
+  fs::resize_file(folder / "1.NEF", 1000);
+  EXPECT_THAT(error_of([&] { camera->expect_quiet(); }), HasSubstr("still being written"));
 }
 
 TEST(Camera, NamesASettingThatCannotBeHad) {
@@ -112,7 +134,9 @@ settle_s = 0
       "capture", scratch / "shoot", "--rig",      scratch / "rig.toml", "--pass", "milk", "--frames",
       "4",       "--yes",           "--no-checks"};
   EXPECT_FAILS(run_milkink(words), "Nobody can answer");
-  const Outcome outcome = Running(words, scratch / "run", std::string(9, '\n')).wait();
+  EXPECT_FAILS(run_milkink({"capture", scratch / "tethered/shoot", "--rig", scratch / "rig.toml"}),
+               "inside the watched");
+  const Outcome outcome = Running(words, scratch / "run", std::string(99, '\n')).wait();
   ASSERT_DONE(outcome);
   EXPECT_THAT(outcome.err, HasSubstr("table gently to 270°"));
   const auto frames = read_journal_frames(scratch / "shoot", "milk");

@@ -2,6 +2,8 @@
 
 #include <gmock/gmock.h>
 
+#include <utility>
+
 #include "tests/support/fakes/fake_rig.h"
 
 namespace milkink::fakes {
@@ -22,12 +24,12 @@ inline void expect_true_pass(const FakeRig& rig, int frames, double tolerance_de
   EXPECT_LE(audit.worst_spacing_deg, tolerance_deg + 1.01 / rig.mechanism.steps_per_deg());
 }
 
-/// Runs a milk pass, and does `mishap` once three frames are saved.
-inline Outcome capture_with(FakeRig& rig, int frames, const std::function<void(Running&)>& mishap) {
-  const auto running = rig.start(milk_pass(frames));
-  rig.await_files(*running, 3);
-  mishap(*running);
-  return running->wait();
+/// Runs a milk pass, and does `mishap` at the first shutter command after three frames are saved.
+inline Outcome capture_with(FakeRig& rig, int frames, FakeRig::AtShutter mishap,
+                            const std::vector<std::string>& more = {"--no-checks"}) {
+  return rig.capture(milk_pass(frames, more), "", [&](pid_t pid) {
+    if (mishap && rig.files_saved() >= 3) std::exchange(mishap, nullptr)(pid);
+  });
 }
 
 }  // namespace milkink::fakes

@@ -18,7 +18,7 @@ class EachFirmware : public testing::TestWithParam<Firmware> {};
 
 TEST_P(EachFirmware, FindsTheAngleAgainAfterAReset) {
   FakeRig rig({.firmware = GetParam()});
-  const Outcome outcome = capture_with(rig, 36, [&](Running&) { rig.controller.inject(ControllerFault::kChipReset); });
+  const Outcome outcome = capture_with(rig, 36, [&](pid_t) { rig.controller.inject(ControllerFault::kChipReset); });
   ASSERT_DONE(outcome);
   EXPECT_THAT(outcome.err, HasSubstr("from the pictures"));
   expect_true_pass(rig, 36, kFoundDeg);
@@ -29,15 +29,25 @@ class EachDriver : public EachFirmware {};
 
 TEST_P(EachDriver, CtrlCStopsTheMotionAndTheShootResumes) {
   FakeRig rig({.firmware = GetParam(), .move_s = {}, .table_keys = "speed_deg_s = 300\naccel_deg_s2 = 1e5"});
-  EXPECT_FAILS(capture_with(rig, 8,
-                            [&](Running& running) {
-                              while (!rig.mechanism.moving() && !running.ended()) usleep(500);
-                              kill(running.pid(), SIGINT);
-                            }),
-               "Run the command again");
+  const auto ctrl_c = [&](pid_t pid) { rig.controller.during_next_move([pid] { kill(pid, SIGINT); }); };
+  EXPECT_FAILS(capture_with(rig, 8, ctrl_c), "Run the command again");
   EXPECT_FALSE(rig.mechanism.moving());
   ASSERT_DONE(rig.capture(milk_pass(8)));
   expect_true_pass(rig, 8, kFoundDeg);
+}
+
+TEST_P(EachDriver, StopsAtALimitSwitchEvenIfTheCameraFailsToo) {
+  FakeRig rig({.camera = {.download_s = 0.02},
+               .firmware = GetParam(),
+               .gantry_keys = "timeout_s = 4\nsettle_s = 0\nhome = true"});
+  const auto both = [&](pid_t) {
+    rig.camera.inject(CameraFault::kShortFile);
+    rig.controller.inject(ControllerFault::kLimitSwitch);
+  };
+  EXPECT_FAILS(capture_with(rig, 12, both), "limit switch");
+  EXPECT_THAT(rig.controller.lines(GetParam() == Firmware::kMarlin ? "G28 R0 X" : "$H"), testing::SizeIs(1));
+  ASSERT_DONE(rig.capture(milk_pass(12)));
+  expect_true_pass(rig, 12);
 }
 
 std::string firmware_name(const testing::TestParamInfo<Firmware>& test) {
@@ -65,25 +75,44 @@ TEST(Gantry, MarlinMakesEveryStepOfAFineShoot) {
 
 TEST(Gantry, NeverClearsAnAlarmUnasked) {
   FakeRig rig;
-  EXPECT_FAILS(capture_with(rig, 36, [&](Running&) { rig.controller.inject(ControllerFault::kLimitAlarm); }),
-               "ALARM:1");
+  EXPECT_FAILS(capture_with(rig, 36, [&](pid_t) { rig.controller.inject(ControllerFault::kLimitSwitch); }), "ALARM:1");
   EXPECT_FAILS(rig.capture(milk_pass(36)), "--unlock");
-  EXPECT_EQ(rig.controller.lines_starting("$X"), 0);
+  EXPECT_EQ(rig.controller.lines("$X").size(), 0);
   ASSERT_DONE(rig.capture(milk_pass(36, {"--no-checks", "--unlock"})));
   expect_true_pass(rig, 36, kFoundDeg);
 }
 
+TEST(Gantry, UnlockDoesNotReachALaterAlarm) {
+  FakeRig rig;
+  const auto reset = [&](pid_t) { rig.controller.inject(ControllerFault::kSoftReset); };
+  EXPECT_FAILS(capture_with(rig, 12, reset, {"--no-checks", "--unlock"}), "locked by an alarm");
+  EXPECT_THAT(rig.controller.lines("$X"), testing::IsEmpty());
+}
+
+TEST(Gantry, MarlinDoesNotHomeForAnAxisThatItLacks) {
+  FakeRig rig({.firmware = Firmware::kMarlin, .gantry_keys = "home = true", .table_keys = "letter = 'A'"});
+  EXPECT_FAILS(rig.capture(milk_pass(4)), "has no A axis");
+  EXPECT_THAT(rig.controller.lines("G28"), testing::IsEmpty());
+}
+
+TEST(Gantry, ARestartKeepsTheTablesLimitsWhereTheyWere) {
+  FakeRig rig({.table_keys = "speed_deg_s = 1e4\naccel_deg_s2 = 1e6\nmin_deg = -5\nmax_deg = 365"});
+  capture_with(rig, 8, [](pid_t pid) { kill(pid, SIGKILL); });
+  ASSERT_DONE(rig.capture(milk_pass(8, {"--no-checks", "--restart"})));
+  EXPECT_NEAR(read_truth(rig.shoot() / "milk/milk_0007.jpg").table_deg, 315, 0.06);
+}
+
 TEST(Gantry, HomesAgainAfterAResetInMotion) {
-  FakeRig rig({.gantry_keys = "timeout_s = 1\nsettle_s = 0\nhome = true"});
-  ASSERT_DONE(capture_with(rig, 36, [&](Running&) { rig.controller.inject(ControllerFault::kSoftReset); }));
-  EXPECT_EQ(rig.controller.lines_starting("$H"), 2);
-  EXPECT_EQ(rig.controller.lines_starting("$X"), 0);
+  FakeRig rig({.gantry_keys = "timeout_s = 4\nsettle_s = 0\nhome = true"});
+  ASSERT_DONE(capture_with(rig, 36, [&](pid_t) { rig.controller.inject(ControllerFault::kSoftReset); }));
+  EXPECT_EQ(rig.controller.lines("$H").size(), 2);
+  EXPECT_EQ(rig.controller.lines("$X").size(), 0);
   expect_true_pass(rig, 36);
 }
 
 TEST(Gantry, FindsATableThatWasTurnedFarByHand) {
   FakeRig rig;
-  capture_with(rig, 36, [](Running& running) { kill(running.pid(), SIGKILL); });
+  capture_with(rig, 36, [](pid_t pid) { kill(pid, SIGKILL); });
   rig.mechanism.slip(-73.3);
   ASSERT_DONE(rig.capture(milk_pass(36)));
   expect_true_pass(rig, 36, kFoundDeg);
@@ -91,10 +120,10 @@ TEST(Gantry, FindsATableThatWasTurnedFarByHand) {
 
 TEST(Gantry, StopsWhenAPlainVesselCannotTellItsAngle) {
   FakeRig rig({.camera = {.subject = [](const Truth& truth) { return cylinder_picture(truth, true); }}});
-  EXPECT_FAILS(capture_with(rig, 72, [&](Running&) { rig.controller.inject(ControllerFault::kChipReset); }),
+  EXPECT_FAILS(capture_with(rig, 72, [&](pid_t) { rig.controller.inject(ControllerFault::kChipReset); }),
                "same from every side");
-  EXPECT_FAILS(rig.capture(milk_pass(72)), "--table-at");
-  ASSERT_DONE(rig.capture(milk_pass(72, {"--no-checks", "--table-at", std::to_string(rig.mechanism.true_deg(0))})));
+  EXPECT_FAILS(rig.capture(milk_pass(72)), "--table-deg");
+  ASSERT_DONE(rig.capture(milk_pass(72, {"--no-checks", "--table-deg", std::to_string(rig.mechanism.true_deg(0))})));
   expect_true_pass(rig, 72);
 }
 
@@ -107,8 +136,8 @@ TEST(Gantry, WarnsOfWrongGearingAndDirection) {
 
 TEST(Gantry, ChecksLimitsBeforeAnyMove) {
   FakeRig rig({.more = "[gantry.axes.lamp]\nletter = 'Y'\nmin_deg = 0\nmax_deg = 60"});
-  EXPECT_FAILS(rig.capture(milk_pass(4, {"--lamp", "75"})), "gantry.axes.lamp.max_deg");
-  EXPECT_EQ(rig.controller.lines_starting(""), 0);
+  EXPECT_FAILS(rig.capture(milk_pass(4, {"--lamp-deg", "75"})), "gantry.axes.lamp.max_deg");
+  EXPECT_EQ(rig.controller.lines().size(), 0);
 }
 
 TEST(Gantry, RampsGentlyWhereTheControllerWouldNot) {
@@ -118,7 +147,14 @@ TEST(Gantry, RampsGentlyWhereTheControllerWouldNot) {
   EXPECT_THAT(gantry->connect().concerns, testing::ElementsAre(HasSubstr("$1=255")));
   gantry->move_to(Axis::kTable, 63);
   EXPECT_NEAR(gantry->reading_deg(Axis::kTable), 63, 0.001);
-  EXPECT_LT(rig.mechanism.hardest_jolt(), 25);
+  double speed_deg_s = 0;
+  for (const std::string& line : rig.controller.lines("G53")) {
+    const double next_deg_s = std::stod(line.substr(line.find('F') + 1)) / 60;
+    EXPECT_NEAR(next_deg_s, speed_deg_s, 25);
+    speed_deg_s = next_deg_s;
+  }
+  EXPECT_LT(speed_deg_s, 25);
+  EXPECT_THAT(rig.controller.lines("G4"), testing::SizeIs(1));  // no piece waits for the one before
 }
 
 }  // namespace

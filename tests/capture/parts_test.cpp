@@ -1,15 +1,15 @@
-// The journal, the rig file, the ramp and the measures, with no device.
+// The ramp, the measures and the guide, with no device.
 
 #include <gmock/gmock.h>
 
-#include <fstream>
+#include <fcntl.h>
 
+#include "capture/drivers/descriptor.h"
 #include "capture/drivers/drivers.h"
 #include "capture/drivers/ramp.h"
 #include "capture/guide.h"
 #include "capture/measures.h"
-#include "capture/plan.h"
-#include "core/base/files.h"
+#include "capture/waiting.h"
 #include "core/base/random.h"
 #include "datasets/simulated_rig.h"
 #include "tests/support/harness.h"
@@ -18,60 +18,6 @@ namespace milkink::capture {
 namespace {
 
 using testing::HasSubstr;
-
-TEST(Journal, ACrashAtAnyByteLosesOnlyTheRecordInHand) {
-  const Scratch shoot;
-  {
-    JournalWriter writer(shoot.path());
-    writer.begin_pass("milk", {.frames = 4, .settings = {{"iso", "\"1\n00"}}});
-    for (int i = 0; i < 2; ++i) writer.add_frame("milk", {i, 90.0 * i, {{.path = "a.jpg", .exposure_s = 0.5}}});
-  }
-  const std::string whole = read_file(shoot / "journal.jsonl", 1);
-  for (size_t length = 0; length <= whole.size(); length += 7) {
-    std::ofstream(shoot / "journal.jsonl") << whole.substr(0, length);
-    JournalWriter(shoot.path()).begin_pass("ink", {.frames = 8});
-    const long lines = std::count(whole.begin(), whole.begin() + static_cast<long>(length), '\n');
-    ASSERT_EQ(std::ssize(read_journal_frames(shoot.path(), "milk")), std::max(lines - 2, 0L));
-    ASSERT_EQ(read_journal(shoot.path()).passes["ink"].plan.frames, 8);
-  }
-}
-
-TEST(Journal, NamesTheLineThatItCannotRead) {
-  const Scratch shoot;
-  const auto problem = [&](const std::string& text) {
-    write_file(shoot / "journal.jsonl", text + "\n");
-    return error_of([&] { read_journal(shoot.path()); });
-  };
-  EXPECT_THAT(problem(R"({"record":"journal","format":2})"), HasSubstr("newer milkink"));
-  EXPECT_THAT(problem("\n" + std::string(100000, '[')), HasSubstr("journal.jsonl:2"));
-  EXPECT_THAT(problem(R"({"record":"frame","pass":"milk","index":0,"table_deg":0,"files":[{"name":"../x.jpg"}]})"),
-              HasSubstr("outside"));
-}
-
-TEST(RigFile, EverySampleReadsAndPlans) {
-  int samples = 0;
-  for (const auto& entry : fs::directory_iterator(source_dir() / "datasets/rigs")) {
-    EXPECT_EQ(plan_capture({}, read_rig(entry.path()), {}).size(), 2) << entry.path();
-    ++samples;
-  }
-  EXPECT_GE(samples, 4);
-}
-
-TEST(RigFile, NamesWhatIsWrong) {
-  const Scratch scratch;
-  const auto problem = [&](const std::string& camera, const std::string& gantry) {
-    write_file(scratch / "rig.toml",
-               "[camera]\ndriver = 'gphoto2'\n" + camera + "\n[gantry]\ndriver = 'grbl'\n" + gantry);
-    return error_of([&] { read_rig(scratch / "rig.toml"); });
-  };
-  EXPECT_EQ(problem("", "port = 'p'\naxes = {table = 'A'}"), "");
-  EXPECT_THAT(problem("", ""), HasSubstr("gantry.port"));
-  EXPECT_THAT(problem("brackets = [1, 2]", "port = 'p'"), HasSubstr("rig.toml:3: camera.brackets"));
-  EXPECT_THAT(problem("", "port = 'p'\nsetle_s = 1"), HasSubstr("Did you mean settle_s"));
-  EXPECT_THAT(problem("", "port = 'p'\naxes.lamp = {letter = 'Y'}"), HasSubstr("min_deg"));
-  EXPECT_THAT(problem("", "port = 'p'\naxes.lamp = {letter = 'X', min_deg = 0, max_deg = 9}"),
-              HasSubstr("another axis"));
-}
 
 TEST(Ramp, TakesTheTrapezoidsTimeAndNeverTurnsBack) {
   Random random(1);
@@ -135,6 +81,17 @@ TEST(Guide, RefusesAShootThatWillNotFitOnTheDisk) {
   sample.bytes = fs::space(shoot.path()).available / 100;
   EXPECT_EQ(error_of([&] { check_disk_space(studio, sample, 36); }), "");
   EXPECT_THAT(error_of([&] { check_disk_space(studio, sample, 144); }), HasSubstr("Free some space"));
+}
+
+TEST(Guide, WhatWasTypedBeforeAQuestionDoesNotAnswerIt) {
+  const Descriptor keyboard(posix_openpt(O_RDWR | O_NOCTTY)), input(dup(STDIN_FILENO));
+  ASSERT_EQ(unlockpt(keyboard), 0);
+  dup2(Descriptor(open(ptsname(keyboard), O_RDWR | O_NOCTTY)), STDIN_FILENO);
+  const auto type = [&](std::string_view text) { EXPECT_GT(write(keyboard, text.data(), text.size()), 0); };
+  type("early\n");
+  EXPECT_TRUE(readable_within(STDIN_FILENO, 60));
+  EXPECT_EQ(ask("Ready?", [&] { type("late\n"); }), "late");
+  dup2(input, STDIN_FILENO);
 }
 
 TEST(SimulatedRig, ShootsBothPassesThroughTheRunner) {

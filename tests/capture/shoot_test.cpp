@@ -32,7 +32,7 @@ TEST(Shoot, SurvivesEveryKindOfFault) {
 TEST(Shoot, AsksWhatItNeedsAndFindsTheLampAngle) {
   FakeRig rig(
       {.camera = {.subject = with_highlight}, .more = "[gantry.axes.lamp]\nletter = 'Y'\nmin_deg = 0\nmax_deg = 80"});
-  // Ready; the arm is home; test again; shoot; a height with a unit; the height; refilled; shoot.
+  // The arm is home; ready; test again; go on; a height with a unit; the height; refilled; shoot.
   const Outcome outcome = rig.capture({"--width", "2000"}, "\n\nt\n\n25 cm\n250\n\n\n");
   ASSERT_DONE(outcome);
   EXPECT_THAT(outcome.err, HasSubstr("48 frames a pass are recommended"));
@@ -67,7 +67,7 @@ TEST(Shoot, DryRunTouchesNothing) {
   // 0.5 s of exposure, 2.5 s to turn 10°, and 2 s to settle.
   EXPECT_THAT(rig.capture({"--dry-run", "--frames", "36"}).out, HasSubstr("About 6 min 00 s in all"));
   EXPECT_FALSE(fs::exists(rig.shoot()));
-  EXPECT_EQ(rig.camera.calls() + rig.controller.lines_starting(""), 0);
+  EXPECT_EQ(rig.camera.calls() + rig.controller.lines().size(), 0);
 }
 
 TEST(Shoot, ShootsDamagedFramesAgainAndDeletesNoPicture) {

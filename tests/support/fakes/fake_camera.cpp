@@ -40,6 +40,11 @@ void FakeCamera::inject(CameraFault fault) {
   faults_.push_back(fault);
 }
 
+void FakeCamera::at_shutter(std::function<void()> action) {
+  const std::lock_guard lock(action_mutex_);
+  at_shutter_ = std::move(action);
+}
+
 int FakeCamera::pictures_held() {
   const std::lock_guard lock(objects_mutex_);
   return static_cast<int>(
@@ -109,6 +114,7 @@ bool FakeCamera::answer_request() {
 
 FakeCamera::Reply FakeCamera::shoot(bool to_memory) {
   if (exposure_) return {kBusy};
+  if (const std::lock_guard lock(action_mutex_); at_shutter_) at_shutter_();
   std::optional<CameraFault> fault;
   if (const std::lock_guard lock(faults_mutex_); !faults_.empty()) {
     fault = faults_.front();

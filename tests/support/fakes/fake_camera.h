@@ -37,7 +37,7 @@ struct FakeCameraOptions {
   double exposure_s = 0.005;  // 0.005, 0.01, 0.02, 0.05, 0.1 or 0.2
   double download_s = 0, stall_s = 0.7;
   bool raw_too = false;
-  bool automatic = false;  // it starts on autofocus, automatic white balance and program exposure
+  bool automatic = false;  // it starts on autofocus, automatic white balance, program exposure and bursts
   bool stubborn = false;   // it answers OK to every setting, and changes none
   int battery_percent = 100;
   Subject subject = [](const Truth& truth) { return cylinder_picture(truth); };
@@ -52,6 +52,8 @@ class FakeCamera {
   std::string port() const;
   /// It strikes at the next shot.
   void inject(CameraFault fault);
+  /// It runs at each shutter command, which waits for it. So a test strikes at a frame, however the machine is loaded.
+  void at_shutter(std::function<void()> action);
   void empty_card() { card_full_ = false; }
   void fill_with_ink() { ink_ = true; }
 
@@ -110,7 +112,8 @@ class FakeCamera {
   std::atomic<bool> card_full_ = false, ink_ = false;
   std::atomic<int> shots_ = 0, calls_ = 0;
 
-  std::mutex faults_mutex_, objects_mutex_;
+  std::mutex faults_mutex_, objects_mutex_, action_mutex_;
+  std::function<void()> at_shutter_;
   std::deque<CameraFault> faults_;
   std::map<uint32_t, Property> properties_;
   std::map<uint32_t, Object> objects_;

@@ -19,7 +19,8 @@ void FakeCamera::add_properties() {
                    {0xd103, {2, 0x48, {0, 0x48, 0x50}}},                    // ISO
                    {0xd105, {2, 3}},                                        // exposure mode
                    {0xd108, {4, automatic ? 0U : 3U, {0, 3}}},              // focus mode
-                   {0xd109, {1, automatic ? 0U : 1U, {0, 1}}},              // white balance
+                   {0xd109, {1, automatic ? 23U : 1U, {0, 1, 23}}},         // white balance
+                   {0xd10a, {4, 5600, {5500, 5600}}},                       // colour temperature
                    {0xd11b, {4, 1000}},                                     // shots left
                    {0xd11c, {4, 4, {2, 4}}},                                // destination
                    {0xd1b0, {4, 0}}};                                       // live view
@@ -30,7 +31,8 @@ void FakeCamera::add_properties() {
                    {0x500a, {2, automatic ? 2U : 1U, {1, 2}}},         // focus mode
                    {0x500d, {4, 0, {50, 100, 200, 500, 1000, 2000}}},  // shutter
                    {0x500e, {2, automatic ? 2U : 1U, {1, 2}}},         // exposure program
-                   {0x500f, {2, 100, {100, 200}}}};                    // ISO
+                   {0x500f, {2, 100, {100, 200}}},                     // ISO
+                   {0x5013, {2, automatic ? 2U : 1U, {1, 2}}}};        // single shots or bursts
   }
   properties_[0x5004] = {1, options_.raw_too ? 7U : 2U, {2, 7}};  // image quality
   Property& shutter = properties_[shutter_code()];

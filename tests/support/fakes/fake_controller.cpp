@@ -50,14 +50,19 @@ void FakeController::plug_in() {
 }
 
 void FakeController::inject(ControllerFault fault) {
-  const std::lock_guard lock(mutex_);
-  faults_.push_back(fault);
+  during_next_move([this, fault] { strike(fault); });
 }
 
-int FakeController::lines_starting(const std::string& text) {
+void FakeController::during_next_move(std::function<void()> action) {
   const std::lock_guard lock(mutex_);
-  return static_cast<int>(
-      std::count_if(lines_.begin(), lines_.end(), [&](const std::string& line) { return line.starts_with(text); }));
+  mishaps_.push_back(std::move(action));
+}
+
+std::vector<std::string> FakeController::lines(const std::string& start) {
+  const std::lock_guard lock(mutex_);
+  std::vector<std::string> found = lines_;
+  std::erase_if(found, [&](const std::string& line) { return !line.starts_with(start); });
+  return found;
 }
 
 std::vector<std::string> FakeController::bad_lines() {
@@ -106,7 +111,8 @@ void FakeController::take_byte(char byte) {
   if (deaf_) return;
   if (!marlin() && byte == '?') return report_status();
   if (!marlin() && byte == '!') {
-    held_ = mechanism_.moving();
+    held_ = !alarm_;
+    braking_ = mechanism_.moving();
     return mechanism_.stop();
   }
   if (byte == '\n' || byte == '\r') return unread_.push_back(std::exchange(partial_, ""));
@@ -114,7 +120,7 @@ void FakeController::take_byte(char byte) {
 }
 
 void FakeController::soft_reset() {
-  if (mechanism_.moving()) {
+  if (std::exchange(braking_, false) || mechanism_.moving()) {
     mechanism_.stop();
     mechanism_.slip(0.7);
     alarm_ = true;
@@ -134,16 +140,19 @@ void FakeController::strike(ControllerFault fault) {
     mechanism_.queue(0, mechanism_.planned_count(0) + 1, 1);
     return soft_reset();
   }
-  unread_.clear();
-  if (fault == ControllerFault::kLimitAlarm) {
+  if (fault == ControllerFault::kLimitSwitch) {
+    const long planned = mechanism_.planned_count(0);
     mechanism_.stop();
     mechanism_.slip(-0.4);
     alarm_ = deaf_ = !marlin();
-    return say(marlin() ? "Error:Printer halted. kill() called!" : "ALARM:1");
+    if (!marlin()) return say("ALARM:1\r\n[MSG:Reset to continue]");
+    dropped_steps_[0] += planned - mechanism_.count(0);
+    return say("echo:endstops hit:  X:0.00");
   }
   mechanism_.zero_counts();
   mechanism_.slip(0.2);  // a motor with no power falls to a full step
   logical_ = {};
+  dropped_steps_ = {};
   if (fault == ControllerFault::kUnplug) {
     fs::remove(port_);
     master_ = capture::Descriptor();
@@ -163,7 +172,7 @@ void FakeController::start_move(const std::string& line) {
     moved = true;
     const bool offset = firmware_ == Firmware::kGrblHal && !line.starts_with("G53");
     logical_[axis] = *target + (offset ? kWorkOffset : 0);
-    const long to = std::lround(logical_[axis] * mechanism_.steps_per_deg());
+    const long to = std::lround(logical_[axis] * mechanism_.steps_per_deg()) - dropped_steps_[axis];
     const auto steps = static_cast<double>(std::abs(to - mechanism_.planned_count(axis)));
     if (marlin() && steps < 6) continue;
     mechanism_.queue(axis, to, move_s_.value_or(steps / mechanism_.steps_per_deg() / *feed * 60));
@@ -175,20 +184,25 @@ void FakeController::start_move(const std::string& line) {
   }
   say("ok");
   just_queued_ = true;
-  if (faults_.empty()) return;
-  strike(faults_.front());
-  faults_.pop_front();
+  if (mishaps_.empty()) return;
+  mishaps_.front()();
+  mishaps_.pop_front();
+}
+
+// A homed axis seldom reads 0: GRBL's machine space is negative, and Marlin takes X_MIN_POS.
+void FakeController::home() {
+  constexpr long kHomeSteps = -400;
+  mechanism_.home(kHomeSteps);
+  logical_.fill(kHomeSteps / mechanism_.steps_per_deg());
+  dropped_steps_ = {};
 }
 
 void FakeController::report_status() {
   const bool hal = firmware_ == Firmware::kGrblHal;
   const bool running = !std::exchange(just_queued_, false) && mechanism_.moving();
-  std::string status = fmt::format("<{}|{}:",
-                                   alarm_    ? "Alarm"
-                                   : held_   ? "Hold:0"
-                                   : running ? "Run"
-                                             : "Idle",
-                                   hal ? "WPos" : "MPos");
+  const char* state = running ? "Run" : "Idle";
+  if (held_) state = std::exchange(braking_, false) ? "Hold:1" : "Hold:0";
+  std::string status = fmt::format("<{}|{}:", alarm_ ? "Alarm" : state, hal ? "WPos" : "MPos");
   for (int axis = 0; axis < Mechanism::kAxes; ++axis) {
     const double at = static_cast<double>(mechanism_.count(axis)) / mechanism_.steps_per_deg();
     status += fmt::format("{}{:.3f}", axis > 0 ? "," : "", at - (hal ? kWorkOffset : 0));
@@ -205,7 +219,7 @@ void FakeController::run_grbl(const std::string& line) {
     say(fmt::format("$1={1}\r\n$13=0\r\n$100={0:.3f}\r\n$101={0:.3f}\r\n$102={0:.3f}\r\n$120=500.000",
                     mechanism_.steps_per_deg(), firmware_ == Firmware::kGrblHal ? 25 : 255));
   }
-  if (line == "$H") mechanism_.home();
+  if (line == "$H") home();
   if (line == "$H" || line == "$X") alarm_ = false;
   if (line.empty() || line.starts_with('$')) return say("ok");
   if (alarm_ || error_stuck_) return say("error:9");
@@ -225,7 +239,7 @@ void FakeController::run_marlin(const std::string& line) {
   waiting_ = line == "M400";
   if (waiting_) return;
   const std::string code = line.substr(0, line.find(' '));
-  const std::array quiet = {"G21", "G90", "M84", "M211", "M204", "M205"};
+  const std::array quiet = {"G21", "G90", "M84", "M211", "M220", "M204", "M205"};
   if (code == "M115") {
     say("FIRMWARE_NAME:Marlin 2.0.9 PROTOCOL_VERSION:1.0\nCap:EEPROM:0");
   } else if (code == "M92") {
@@ -233,9 +247,10 @@ void FakeController::run_marlin(const std::string& line) {
   } else if (code == "M114") {
     say(fmt::format("X:{:.2f} Y:{:.2f} Z:{:.2f} E:0.00 Count X:{} Y:{} Z:{}", logical_[0], logical_[1], logical_[2],
                     mechanism_.count(0), mechanism_.count(1), mechanism_.count(2)));
+  } else if (code == "M420") {
+    say("echo:Unknown command: \"M420 S0\"");  // it is built without bed levelling
   } else if (code == "G28") {
-    mechanism_.home();
-    logical_ = {};
+    home();
   } else if (std::find(quiet.begin(), quiet.end(), code) == quiet.end()) {
     bad_lines_.push_back(line);
     say(fmt::format("echo:Unknown command: \"{}\"", line));

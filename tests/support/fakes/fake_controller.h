@@ -1,6 +1,6 @@
 #pragma once
 
-#include <atomic>
+#include <functional>
 #include <optional>
 #include <thread>
 #include <vector>
@@ -19,10 +19,10 @@ enum class Firmware {
 };
 
 enum class ControllerFault {
-  kChipReset,  // the counts become zero while the table stays put
-  kSoftReset,  // in motion, so with ALARM:3 and lost steps
-  kLimitAlarm,
-  kUnplug,  // the port goes, and comes back after a chip reset
+  kChipReset,    // the counts become zero while the table stays put
+  kSoftReset,    // in motion, so with ALARM:3 and lost steps
+  kLimitSwitch,  // GRBL raises an alarm; Marlin drops the move and says so
+  kUnplug,       // the port goes, and comes back after a chip reset
 };
 
 /// A motion controller on a pty, with the habits of the real firmware. One unit is a degree.
@@ -33,8 +33,10 @@ class FakeController {
 
   /// It strikes during the next move.
   void inject(ControllerFault fault);
-  /// How many lines it has had that start with this.
-  int lines_starting(const std::string& text);
+  /// It runs once the next move has begun, before the controller reads on.
+  void during_next_move(std::function<void()> action);
+  /// The lines that it has had that start with this.
+  std::vector<std::string> lines(const std::string& start = "");
   /// The lines that the real firmware would have refused or misread.
   std::vector<std::string> bad_lines();
 
@@ -46,6 +48,7 @@ class FakeController {
   void greet();
   void strike(ControllerFault fault);
   void start_move(const std::string& line);
+  void home();
   void report_status();
   void soft_reset();
   void run_grbl(const std::string& line);
@@ -59,11 +62,13 @@ class FakeController {
   capture::Descriptor master_, slave_;
 
   std::mutex mutex_;
-  std::deque<ControllerFault> faults_;
+  std::deque<std::function<void()>> mishaps_;
   std::vector<std::string> lines_, bad_lines_;
   std::deque<std::string> unread_;
   std::string partial_;
   std::array<double, Mechanism::kAxes> logical_{};
+  std::array<long, Mechanism::kAxes> dropped_steps_{};  // that Marlin's planner believes were made
+  bool braking_ = false;                                // until a status has said so
   bool waiting_ = false, alarm_ = false, deaf_ = false, held_ = false, error_stuck_ = false;
   bool just_queued_ = false;  // so that a status still says Idle
   int statuses_ = 0;

@@ -6,6 +6,7 @@
 
 #include <csignal>
 #include <fstream>
+#include <future>
 #include <set>
 
 #include "core/base/files.h"
@@ -63,13 +64,22 @@ FakeRig::FakeRig(const FakeRigOptions& options)
                          options.gantry_keys, options.table_keys, options.more));
 }
 
-std::unique_ptr<Running> FakeRig::start(std::vector<std::string> arguments, const std::string& input) {
+std::unique_ptr<Running> FakeRig::start(std::vector<std::string> arguments, const std::string& input,
+                                        const AtShutter& at_shutter) {
   arguments.insert(arguments.begin(), {"capture", shoot(), "--rig", rig_file()});
-  return std::make_unique<Running>(arguments, scratch / fmt::format("run{}", ++runs_), input);
+  std::promise<pid_t> started;
+  camera.at_shutter([at_shutter, pid = started.get_future().share()] {
+    if (at_shutter) at_shutter(pid.get());
+  });
+  auto running = std::make_unique<Running>(arguments, scratch / fmt::format("run{}", ++runs_), input);
+  started.set_value(running->pid());
+  return running;
 }
 
-Outcome FakeRig::capture(std::vector<std::string> arguments, const std::string& input) {
-  return start(std::move(arguments), input)->wait();
+Outcome FakeRig::capture(std::vector<std::string> arguments, const std::string& input, const AtShutter& at_shutter) {
+  Outcome outcome = start(std::move(arguments), input, at_shutter)->wait();
+  camera.at_shutter({});
+  return outcome;
 }
 
 int FakeRig::files_saved() const {

@@ -14,7 +14,7 @@ struct FakeRigOptions {
   double steps_a_turn = 3200, backlash_deg = 0.4;
   std::optional<double> move_s = 0.002;  // absent: by the feed
   /// Lines for the rig file's tables.
-  std::string camera_keys = "timeout_s = 1", gantry_keys = "timeout_s = 1\nsettle_s = 0";
+  std::string camera_keys = "timeout_s = 2", gantry_keys = "timeout_s = 4\nsettle_s = 0";
   std::string table_keys = "speed_deg_s = 10000\naccel_deg_s2 = 1e6";
   std::string more;
 };
@@ -51,9 +51,13 @@ class FakeRig {
   fs::path shoot() const { return scratch / "shoot"; }
   fs::path rig_file() const { return scratch / "rig.toml"; }
 
-  /// `milkink capture` on this rig, with `input` to read.
-  std::unique_ptr<Running> start(std::vector<std::string> arguments, const std::string& input = "");
-  Outcome capture(std::vector<std::string> arguments, const std::string& input = "");
+  /// Given the capture's process. See `FakeCamera::at_shutter`.
+  using AtShutter = std::function<void(pid_t)>;
+
+  /// `milkink capture` on this rig, with `input` to read. `at_shutter` is kept until the next start.
+  std::unique_ptr<Running> start(std::vector<std::string> arguments, const std::string& input = "",
+                                 const AtShutter& at_shutter = {});
+  Outcome capture(std::vector<std::string> arguments, const std::string& input = "", const AtShutter& at_shutter = {});
 
   /// The pictures in the shoot's passes.
   int files_saved() const;

@@ -30,13 +30,8 @@ void Mechanism::queue(int axis, long to_steps, double seconds) {
   const long from = planned_count(axis);
   if (from == to_steps) return;
   const std::lock_guard lock(mutex_);
-  const auto speed = [&](const Move& move) {
-    return static_cast<double>(move.to - move.from) / steps_per_deg_ / std::max(move.end_s - move.start_s, 1e-9);
-  };
   const double start_s = queue_.empty() ? process_age_s() : queue_.back().end_s;
-  const Move move{axis, from, to_steps, start_s, start_s + seconds};
-  hardest_jolt_ = std::max(hardest_jolt_, std::abs(speed(move) - (queue_.empty() ? 0 : speed(queue_.back()))));
-  queue_.push_back(move);
+  queue_.push_back({axis, from, to_steps, start_s, start_s + seconds});
 }
 
 bool Mechanism::moving() {
@@ -58,9 +53,10 @@ void Mechanism::zero_counts() {
   counts_ = {};
 }
 
-void Mechanism::home() {
-  zero_counts();
+void Mechanism::home(long count) {
+  stop();
   const std::lock_guard lock(mutex_);
+  counts_.fill(count);
   motor_deg_ = true_deg_ = {};
 }
 
@@ -93,11 +89,6 @@ bool Mechanism::moved_between(double from_s, double to_s) {
   const std::lock_guard lock(mutex_);
   const auto overlaps = [&](const Move& move) { return move.start_s < to_s && move.end_s > from_s; };
   return std::any_of(queue_.begin(), queue_.end(), overlaps) || std::any_of(done_.begin(), done_.end(), overlaps);
-}
-
-double Mechanism::hardest_jolt() {
-  const std::lock_guard lock(mutex_);
-  return hardest_jolt_;
 }
 
 }  // namespace milkink::fakes

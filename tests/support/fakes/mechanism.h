@@ -24,8 +24,8 @@ class Mechanism {
   void stop();
   /// The controller's counts become 0 while everything stays put.
   void zero_counts();
-  /// Back to where the mechanism was built, and the counts with it.
-  void home();
+  /// Back to where the mechanism was built, where each count becomes this.
+  void home(long count);
   /// Turns the table without the controller knowing.
   void slip(double by_deg);
 
@@ -34,8 +34,6 @@ class Mechanism {
   long planned_count(int axis);
   double true_deg(int axis);
   bool moved_between(double from_s, double to_s);
-  /// The largest step in speed that any move has asked for, in degrees a second.
-  double hardest_jolt();
 
  private:
   struct Move {
@@ -52,7 +50,6 @@ class Mechanism {
   std::array<long, kAxes> counts_{};
   std::array<double, kAxes> motor_deg_{}, true_deg_{};
   std::deque<Move> queue_, done_;
-  double hardest_jolt_ = 0;
 };
 
 }  // namespace milkink::fakes

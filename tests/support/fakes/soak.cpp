@@ -21,7 +21,7 @@ std::multimap<int, Fault> schedule(const SoakOptions& options) {
     return [=](FakeRig& rig, pid_t) { rig.controller.inject(fault); };
   };
   const std::vector<Fault> fatal = {camera(CameraFault::kCardFull), controller(ControllerFault::kSoftReset),
-                                    controller(ControllerFault::kLimitAlarm),
+                                    controller(ControllerFault::kLimitSwitch),
                                     [](FakeRig&, pid_t pid) { kill(pid, SIGKILL); },
                                     [](FakeRig&, pid_t pid) {
                                       const rlimit full{1000, 1000};
@@ -82,24 +82,33 @@ void note_growth(const std::vector<Usage>& samples, SoakReport& report) {
 }  // namespace
 
 SoakReport run_soak(const SoakOptions& options) {
-  FakeRig rig({.camera = {.vendor = options.vendor, .stall_s = 1.2}, .firmware = options.firmware});
+  FakeRig rig({.camera = {.vendor = options.vendor, .stall_s = 1.2},
+               .firmware = options.firmware,
+               .camera_keys = "timeout_s = 1"});
   std::multimap<int, Fault> faults = schedule(options);
   SoakReport report;
   for (int idle_runs = 0, status = 1; status != 0; ++report.runs) {
     const int files_before = rig.files_saved();
-    const auto running = rig.start({"--frames", std::to_string(options.frames), "--yes", "--unlock"});
     std::vector<Usage> samples;
-    capture::Deadline hang(kHangS);
-    for (int files = files_before; !running->ended(); usleep(10000)) {
-      if (hang.passed()) return {{{fmt::format("it hung at {} files", files)}}};
+    std::atomic<int> files = files_before;
+    // At the shutter nothing is being saved, so samples compare.
+    const auto at_shutter = [&](pid_t pid) {
       const int now = rig.files_saved();
-      if (std::exchange(files, now) == now) continue;
-      hang = capture::Deadline(kHangS);
-      add_usage(running->pid(), samples.emplace_back(Usage{files}));
-      if (faults.empty() || faults.begin()->first > files) continue;
-      faults.extract(faults.begin()).mapped()(rig, running->pid());
+      if (files.exchange(now) == now) return;
+      add_usage(pid, samples.emplace_back(Usage{now}));
+      if (faults.empty() || faults.begin()->first > now) return;
+      faults.extract(faults.begin()).mapped()(rig, pid);
       ++report.faults;
+    };
+    const auto running = rig.start({"--frames", std::to_string(options.frames), "--yes", "--unlock"}, "", at_shutter);
+    capture::Deadline hang(kHangS);
+    for (int seen = files; !running->ended() && !hang.passed(); usleep(10000)) {
+      if (seen == files) continue;
+      seen = files;
+      hang = capture::Deadline(kHangS);
     }
+    rig.camera.at_shutter({});
+    if (!running->ended()) return {{{fmt::format("it hung at {} files", files.load())}}};
     const Outcome outcome = running->wait();
     status = outcome.status;
     note_growth(samples, report);

@@ -1,7 +1,8 @@
-// fake_rig soak [SEED [VENDOR [FIRMWARE]]]   the full soak
-// fake_rig serve [VENDOR [FIRMWARE]]         a rig with a 100 ms exposure, a 400 ms download and a 300 ms move; prints
-// its
-//                                            rig file, camera port and serial port, and runs until standard input ends
+// fake_rig soak [SEED [VENDOR [FIRMWARE]]]
+//   The full soak.
+// fake_rig serve [VENDOR [FIRMWARE]]
+//   A rig with a 100 ms exposure, a 400 ms download and a 300 ms move. It prints its rig file, camera port and serial
+//   port, and runs until standard input ends.
 
 #include <fmt/format.h>
 
