@@ -65,7 +65,7 @@ Image glass_texture(const Material& material, int which) {
   return texture;
 }
 
-/// The chunks that glTF forbids: it takes a texture's colour space from its use.
+/// glTF takes a texture's colour space from its use, and a browser that heeds these chunks would change the numbers.
 std::string without_colour_chunks(std::string_view png) {
   std::string kept(png.substr(0, 8));
   for (size_t at = 8; at < png.size();) {
@@ -110,7 +110,8 @@ Json material_of(const Part& part, const Vessel& vessel) {
     // Any thickness above 0 tells a path tracer that the mesh is solid.
     extensions["KHR_materials_volume"]["thicknessFactor"] = std::max(vessel.material->wall_mm, 0.5) * kMetresPerMm;
   } else {
-    // The wall's inner face already reflects here.
+    // The wall's inner face already reflects here. Some programs bend light at any sheet whose index is not 1.
+    extensions["KHR_materials_ior"]["ior"] = 1;
     extensions["KHR_materials_specular"]["specularFactor"] = 0;
   }
   return material;

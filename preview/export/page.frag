@@ -2,6 +2,7 @@
 // camera, so it is the vessel that seems to turn. page.cpp puts the shared optics before this text.
 
 layout(std140) uniform Spans { vec4 spans[2 * kSpans]; };  // each span's quadric and range
+uniform float span_count;  // kSpans again: with a constant, Direct3D's compiler may unroll the loop over them
 // Row 0: for each span, the share of the way along its part as a plane over (r, y, 1), and the part.
 // Row 1: at even steps along each part, the (r, y) normals of the glass and of the layer.
 uniform sampler2D lookup;
@@ -64,7 +65,7 @@ vec3 trace(vec3 origin, vec3 direction, float pixel_mm) {
   for (int bounce = 0; bounce < kBounces && near_vessel(origin, direction); ++bounce) {
     float nearest = kNoHit;
     int span = 0;
-    for (int i = 0; i < kSpans; ++i) {
+    for (int i = 0; i < int(span_count); ++i) {
       float t = span_distance(spans[2 * i], spans[2 * i + 1], origin, direction);
       span = t < nearest ? i : span;
       nearest = min(t, nearest);

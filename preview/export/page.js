@@ -14,8 +14,6 @@ function linkProgram(gl) {
   const vertex = "void main() { gl_Position = vec4(gl_VertexID == 1 ? 3 : -1, gl_VertexID == 2 ? 3 : -1, 0, 1); }";
   const fragment = `precision highp float; precision highp sampler2D;
     #define SHARED
-    #define OUT(type) out type
-    #define INOUT(type) inout type
     const int kSpans = ${vessel.spans.length / 8};
     ${vessel.shader}`;
   const program = /** @type {WebGLProgram} */ (gl.createProgram());
@@ -53,7 +51,10 @@ function bindTexture(gl, program, unit, name, minFilter, magFilter) {
 function upload(gl, program, maps) {
   ["diffuse_map", "transmission_map", "reflection_map"].forEach((name, unit) => {
     bindTexture(gl, program, unit, name, gl.LINEAR_MIPMAP_LINEAR, gl.LINEAR);
-    gl.texImage2D(gl.TEXTURE_2D, 0, gl.SRGB8_ALPHA8, gl.RGBA, gl.UNSIGNED_BYTE, maps[unit]);
+    // With texImage2D, Chrome on Windows makes sRGB mipmaps on the processor, and the page freezes meanwhile.
+    const { width, height } = maps[unit];
+    gl.texStorage2D(gl.TEXTURE_2D, 32 - Math.clz32(Math.max(width, height)), gl.SRGB8_ALPHA8, width, height);
+    gl.texSubImage2D(gl.TEXTURE_2D, 0, 0, 0, gl.RGBA, gl.UNSIGNED_BYTE, maps[unit]);
     gl.generateMipmap(gl.TEXTURE_2D);
   });
   bindTexture(gl, program, maps.length, "lookup", gl.NEAREST, gl.NEAREST);
@@ -71,6 +72,7 @@ function draw(gl, program, pixelsPerPoint) {
   gl.viewport(0, 0, size[0], size[1]);
   const uniforms = {
     ...vessel.uniforms,
+    span_count: [vessel.spans.length / 8],
     picture_size: size,
     view: [view.turn, view.tilt, view.zoom, view.lift],
     liquid: [Number(element("filling").value)],
@@ -80,7 +82,14 @@ function draw(gl, program, pixelsPerPoint) {
     const setter = [gl.uniform1fv, gl.uniform2fv, gl.uniform3fv, gl.uniform4fv][value.length - 1];
     setter.call(gl, gl.getUniformLocation(program, name), value);
   }
-  gl.drawArrays(gl.TRIANGLES, 0, 3);
+  // In bands, since a driver resets a slow device that is busy with one job for seconds.
+  const rows = Math.ceil(5e5 / size[0]);
+  gl.enable(gl.SCISSOR_TEST);
+  for (let bottom = 0; bottom < size[1]; bottom += rows) {
+    gl.scissor(0, bottom, size[0], rows);
+    gl.drawArrays(gl.TRIANGLES, 0, 3);
+    gl.flush();
+  }
 }
 
 // Returns the function to call when the view has changed. While the vessel moves, the resolution follows what the

@@ -6,8 +6,10 @@
 #include <EGL/egl.h>
 #include <EGL/eglext.h>
 
+#include <algorithm>
 #include <array>
 #include <cstdlib>
+#include <cstring>
 #include <vector>
 
 #include "core/base/parallel.h"
@@ -22,6 +24,12 @@ std::vector<EGLDeviceEXT> list_devices() {
   if (query == nullptr || query(0, nullptr, &count) == EGL_FALSE || count == 0) return {};
   std::vector<EGLDeviceEXT> devices(count);
   query(count, devices.data(), &count);
+  // EGL promises no order, and with several drivers installed one's cards come after another's software.
+  const auto describe = reinterpret_cast<PFNEGLQUERYDEVICESTRINGEXTPROC>(eglGetProcAddress("eglQueryDeviceStringEXT"));
+  std::stable_partition(devices.begin(), devices.end(), [&](EGLDeviceEXT device) {
+    const char* extensions = describe(device, EGL_EXTENSIONS);
+    return extensions == nullptr || std::strstr(extensions, "EGL_MESA_device_software") == nullptr;
+  });
   return devices;
 }
 
@@ -58,6 +66,12 @@ void load_functions(void (*(*address_of)(const char*))()) {
   if (gladLoadGL(address_of) == 0) throw unusable("the driver's functions could not be loaded");
   glEnable(GL_TEXTURE_CUBE_MAP_SEAMLESS);
   glDepthFunc(GL_LEQUAL);
+}
+
+int limit(unsigned name) {
+  GLint value = 0;
+  glGetIntegerv(name, &value);
+  return value;
 }
 
 std::string device_name() { return reinterpret_cast<const char*>(glGetString(GL_RENDERER)); }

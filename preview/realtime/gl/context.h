@@ -25,6 +25,9 @@ void limit_driver_threads();
 /// Loads the functions of the current context, and sets the state that every pass counts on.
 void load_functions(void (*(*address_of)(const char*))());
 
+/// One of the driver's limits, such as GL_MAX_TEXTURE_SIZE.
+int limit(unsigned name);
+
 /// The driver's name for what draws, such as "llvmpipe (LLVM 15.0.6, 256 bits)".
 std::string device_name();
 

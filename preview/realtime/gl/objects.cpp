@@ -1,17 +1,25 @@
 #include "preview/realtime/gl/objects.h"
 
 #include <array>
+#include <bit>
 
 #include "preview/realtime/gl/context.h"
 
 namespace milkink::gl {
 namespace {
 
+constexpr float kLargestHalf = 65504;
+
 size_t held = 0, peak = 0;
 
 bool has_mipmaps(Filter filter) { return filter == Filter::kMipmaps || filter == Filter::kOneLevel; }
 
 int faces_of(const TextureShape& shape) { return shape.target == GL_TEXTURE_CUBE_MAP ? 6 : 1; }
+
+int levels_of(const TextureShape& shape) {
+  const auto longest = static_cast<unsigned>(std::max(shape.size.x, shape.size.y));
+  return has_mipmaps(shape.filter) ? static_cast<int>(std::bit_width(longest)) : 1;
+}
 
 size_t texel_bytes(GLenum format) {
   switch (format) {
@@ -31,6 +39,7 @@ void set_sampling(const TextureShape& shape) {
   set(GL_TEXTURE_MIN_FILTER, shape.filter == Filter::kMipmaps ? GL_LINEAR_MIPMAP_LINEAR : near);
   set(GL_TEXTURE_WRAP_S, shape.wrap_u);
   set(GL_TEXTURE_WRAP_T, shape.wrap_v);
+  set(GL_TEXTURE_MAX_LEVEL, levels_of(shape) - 1);
   if (shape.filter == Filter::kShadow) set(GL_TEXTURE_COMPARE_MODE, GL_COMPARE_REF_TO_TEXTURE);
 }
 
@@ -76,9 +85,7 @@ size_t TextureShape::bytes() const {
 }
 
 Texture::Texture(const TextureShape& shape) : shape_(shape), name_(glGenTextures, glDeleteTextures, shape.bytes()) {
-  GLint most = 0;
-  glGetIntegerv(GL_MAX_TEXTURE_SIZE, &most);
-  if (std::max(shape.size.x, shape.size.y) > most) {
+  if (const int most = limit(GL_MAX_TEXTURE_SIZE); std::max(shape.size.x, shape.size.y) > most) {
     throw Error("{} holds pictures of at most {} pixels a side. Ask for a smaller --size.", device_name(), most);
   }
   // Unit 0 is kept for changing textures, so that those which a program has bound stay bound.
@@ -91,8 +98,12 @@ Texture::Texture(const TextureShape& shape) : shape_(shape), name_(glGenTextures
     glTexImage3D(shape.target, 0, format, shape.size.x, shape.size.y, shape.layers, 0, layout, GL_FLOAT, nullptr);
     return;
   }
-  for (int face = 0; face < faces_of(shape); ++face) {
-    glTexImage2D(face_target(face), 0, format, shape.size.x, shape.size.y, 0, layout, GL_FLOAT, nullptr);
+  // Every level, since a driver may refuse to draw into a texture that lacks some.
+  for (int level = 0; level < levels_of(shape); ++level) {
+    const ivec2 size = glm::max(shape.size >> level, 1);
+    for (int face = 0; face < faces_of(shape); ++face) {
+      glTexImage2D(face_target(face), level, format, size.x, size.y, 0, layout, GL_FLOAT, nullptr);
+    }
   }
 }
 
@@ -108,6 +119,14 @@ void Texture::reshape(const TextureShape& shape) {
 
 void Texture::upload(const void* floats, int channels) {
   constexpr std::array<GLenum, 4> kLayouts = {GL_RED, GL_RG, GL_RGB, GL_RGBA};
+  // A card turns what a half float cannot hold into infinity, and filtering turns that into no number.
+  const std::span values(static_cast<const float*>(floats), static_cast<size_t>(channels) * size().x * size().y);
+  std::vector<float> capped;
+  if (shape_.format == GL_RGBA16F &&
+      std::any_of(values.begin(), values.end(), [](float x) { return x > kLargestHalf; })) {
+    for (const float value : values) capped.push_back(std::min(value, kLargestHalf));
+    floats = capped.data();
+  }
   glActiveTexture(GL_TEXTURE0);
   bind();
   glTexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, size().x, size().y, kLayouts[channels - 1], GL_FLOAT, floats);
@@ -140,7 +159,9 @@ void Framebuffer::draw_into(Attachment colour, Attachment depth) const {
   glBindFramebuffer(GL_FRAMEBUFFER, name_);
   attach(GL_COLOR_ATTACHMENT0, colour);
   attach(GL_DEPTH_ATTACHMENT, depth);
-  glDrawBuffer(colour.texture != nullptr ? GL_COLOR_ATTACHMENT0 : GL_NONE);
+  const GLenum buffer = colour.texture != nullptr ? GL_COLOR_ATTACHMENT0 : GL_NONE;
+  glDrawBuffer(buffer);
+  glReadBuffer(buffer);  // one that names an absent attachment makes the framebuffer incomplete
   const ivec2 size = (colour.texture != nullptr ? colour : depth).texture->size();
   glViewport(0, 0, size.x, size.y);
   (depth.texture != nullptr ? glEnable : glDisable)(GL_DEPTH_TEST);
@@ -149,6 +170,16 @@ void Framebuffer::draw_into(Attachment colour, Attachment depth) const {
 Buffer::Buffer(GLenum target, std::span<const std::byte> bytes) : name_(glGenBuffers, glDeleteBuffers, bytes.size()) {
   glBindBuffer(target, name_);
   glBufferData(target, static_cast<GLsizeiptr>(bytes.size()), bytes.data(), GL_STATIC_DRAW);
+}
+
+void in_bands(ivec2 size, int bands, const std::function<void()>& draw) {
+  const Enabled scissors(GL_SCISSOR_TEST);
+  const int rows = (size.y + bands - 1) / bands;
+  for (int bottom = 0; bottom < size.y; bottom += rows) {
+    if (bottom > 0) glFinish();
+    glScissor(0, bottom, size.x, rows);
+    draw();
+  }
 }
 
 void clear(vec4 colour) {

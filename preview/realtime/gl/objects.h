@@ -4,6 +4,7 @@
 
 #include <glad/gl.h>
 
+#include <functional>
 #include <span>
 #include <utility>
 
@@ -62,7 +63,7 @@ class Texture {
 
   /// Makes the texture anew unless it has that shape already. Its contents are then undefined.
   void reshape(const TextureShape& shape);
-  /// Fills a 2D texture from floats, and its mipmaps from that.
+  /// Fills a 2D texture from floats, which are capped at what its format holds, and its mipmaps from that.
   void upload(const void* floats, int channels);
   void make_mipmaps() const;
   /// Has a kOneLevel texture read the coarsest level that is at least that many texels wide.
@@ -124,6 +125,10 @@ class Enabled {
  private:
   GLenum capability_;
 };
+
+/// Calls `draw` for each of about that many bands of a picture's rows, and lets the driver end one before the next.
+/// A driver takes a card that is busy with one job for seconds to have hung, and resets it.
+void in_bands(ivec2 size, int bands, const std::function<void()>& draw);
 
 /// Fills the colour that is being drawn into, and sets its depth to the far plane.
 void clear(vec4 colour);

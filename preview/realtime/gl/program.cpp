@@ -13,9 +13,10 @@ std::string_view shader_text(std::string_view file_name);  // made by milkink_em
 namespace milkink::gl {
 namespace {
 
-// The three words are those of core/optics/glsl.h.
-constexpr std::string_view kPreamble =
-    "#version 410 core\n#define SHARED\n#define OUT(type) out type\n#define INOUT(type) inout type\n";
+// SHARED is the word of core/optics/glsl.h.
+constexpr std::string_view kPreamble = "#version 410 core\n#define SHARED\n";
+/// What OpenGL 4.1 promises a shader. Mesa's software renderer has more, and would let an excess go unseen.
+constexpr int kMostSamplers = 16;
 
 void append_file(std::string& source, std::string_view name, std::set<std::string_view>& seen) {
   if (!seen.insert(name).second) return;
@@ -25,7 +26,8 @@ void append_file(std::string& source, std::string_view name, std::set<std::strin
     if (line.starts_with("#include \"")) {
       append_file(source, split(line, '"')[1], seen);
     } else {
-      source.append(line).push_back('\n');
+      // GLSL 4.10 has only ASCII, even in comments, and ours have such signs as π.
+      source.append(line.substr(0, line.find("//"))).push_back('\n');
     }
   }
 }
@@ -81,6 +83,7 @@ Program::Program(std::string_view vertex, std::string_view fragment, const std::
     if (uniform.unit != 0) glUniform1i(uniform.location, uniform.unit);
     uniforms_.emplace(split(text.data(), '[')[0], uniform);
   }
+  if (last_unit > kMostSamplers) throw Error("The shader {} reads over {} textures.", fragment, kMostSamplers);
 }
 
 Program::Uniform Program::find(std::string_view name) const {

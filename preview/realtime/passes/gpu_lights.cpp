@@ -3,6 +3,8 @@
 #include <glm/ext/matrix_clip_space.hpp>
 #include <glm/ext/matrix_transform.hpp>
 
+#include "preview/realtime/gl/context.h"
+
 namespace milkink {
 namespace {
 
@@ -111,6 +113,7 @@ void GpuLights::place(const Stage& stage, int pass, int side, size_t bytes, gl::
   layers_ = 0;
   have_size_ = have_area_ = have_cubes_ = false;
   on_floor_ = {};
+  const int most_layers = std::min(kMostLayers, gl::limit(GL_MAX_ARRAY_TEXTURE_LAYERS));
   for (int i = 0; i < count_; ++i) {
     vec4* row = &table_(0, i);
     describe(lights[i], pass, row);
@@ -124,7 +127,7 @@ void GpuLights::place(const Stage& stage, int pass, int side, size_t bytes, gl::
     have_area_ |= row[kAxis].w > 0;
     // So that a light which moves in among the things does not call for other shaders.
     have_cubes_ |= maps > 1 || is_moving(lights[i]);
-    if (stage.things().empty() || layers_ + maps > kMostLayers) continue;
+    if (stage.things().empty() || layers_ + maps > most_layers) continue;
     row[kCone].z = static_cast<float>(layers_);
     row[kCone].w = static_cast<float>(maps);
     layers_ += maps;

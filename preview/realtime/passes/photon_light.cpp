@@ -6,8 +6,8 @@ namespace {
 constexpr long kFirstBatch = 30000, kLargestBatch = 1000000;
 
 void fill(gl::Texture& texture, const Image& map, GLenum wrap_u = GL_CLAMP_TO_EDGE) {
-  Image held = map.empty() ? Image(1, 1) : map;
-  for (vec3& texel : held.pixels) texel = glm::min(texel, 6e4F);  // what a half float holds
+  static const Image black(1, 1);
+  const Image& held = map.empty() ? black : map;
   texture.reshape({.size = held.size(), .wrap_u = wrap_u});
   texture.upload(held.pixels.data(), 3);
 }

@@ -46,9 +46,8 @@ void Sky::show(const Scene& scene) {
   }
   environment_ = scene.environment;
   above_floor_ = scene.floor.has_value();
-  Image picture = latitude_longitude(environment_);
+  const Image picture = latitude_longitude(environment_);
   const Image coarse = resize(picture, {2 * kRows, kRows});
-  for (vec3& pixel : picture.pixels) pixel = glm::min(pixel, 6e4F);  // what a half float holds
   picture_ = environment_.picture ? gl::Texture(picture, {.filter = gl::Filter::kMipmaps, .wrap_u = GL_REPEAT})
                                   : gl::Texture(gradient_of(environment_), {});
 

@@ -9,7 +9,10 @@ uniform int u_pass;
 vec3 pixel_ray() { return normalize(u_ray_from_pixel * vec3(gl_FragCoord.xy, 1.0)); }
 
 // Every picture holds radiance, and in alpha its nearness: 1 over the distance in metres, so 0 for the sky.
-vec4 with_nearness(vec3 radiance, float distance_mm) { return vec4(clamp(radiance, 0.0, 6e4), 1e3 / max(distance_mm, 0.1)); }
+// What is no number becomes black, or mipmaps and the mean of the passes would spread it. `clamp` promises nothing there.
+vec4 with_nearness(vec3 radiance, float distance_mm) {
+  return vec4(mix(vec3(0.0), min(radiance, 6e4), greaterThan(radiance, vec3(0.0))), 1e3 / max(distance_mm, 0.1));
+}
 
 // Three numbers from 0 to 1 that differ from pixel to pixel, and cover their cube evenly as the passes go by.
 vec3 pixel_random() {

@@ -44,7 +44,8 @@ float unshadowed(int light, Beam beam, vec3 point, vec3 lift) {
 #endif
   vec4 clip = mat4(light_column(light, 6), light_column(light, 7), light_column(light, 8), light_column(light, 9)) * vec4(v, 1.0);
   vec3 at = 0.5 + 0.5 * clip.xyz / clip.w;
-  float lit = texture(u_shadows, vec4(at.xy, layer, min(at.z, 1.0)));
+  // Neighbouring pixels may have gone other ways, so the derivatives are given. There is only one level.
+  float lit = textureGrad(u_shadows, vec4(at.xy, layer, min(at.z, 1.0)), vec2(0.0), vec2(0.0));
   return beam.cone.w > 0.0 && clip.w > 0.0 && max(abs(clip.x), abs(clip.y)) <= clip.w ? lit : 1.0;
 #else
   return 1.0;
@@ -77,9 +78,10 @@ vec3 light_along(int light, Beam beam, vec3 point, vec3 direction, float spread,
 
 // GGX with Smith's masking, times the cosine at the light, before Fresnel.
 float ggx(vec3 normal, vec3 to_eye, vec3 to_light, float alpha) {
-  float a2 = alpha * alpha, cos_half = dot(normal, normalize(to_eye + to_light));
+  vec3 facet = normalize(to_eye + to_light), across = cross(normal, facet);
+  float a2 = alpha * alpha, cos_half = dot(normal, facet);
   vec2 c = max(vec2(dot(normal, to_eye), dot(normal, to_light)), 0.0), masks = c.yx * sqrt(a2 + (1.0 - a2) * c * c);
-  float d = (1.0 - cos_half * cos_half) + a2 * cos_half * cos_half;
+  float d = dot(across, across) + a2 * cos_half * cos_half;
   return a2 * c.y / max(2.0 * PI * d * d * (masks.x + masks.y), 1e-20);
 }
 

@@ -38,15 +38,14 @@ void main() {
   vec3 radiance = diffuse_share(finish, cos_in) * (irradiance + caustics(face) + open_share() * ambient_light(normal)) / PI;
 #if FINISH != MATTE
   vec3 share = mirrored_share(finish, cos_in);
-  radiance += dimmed(share * highlights, u_brightest) +
-              share * cube_along(v_position, mirrored, floor_distance(v_position, mirrored), 2.0 * u_alpha, dx, dy);
+  radiance += dimmed(share * highlights, u_brightest) + share * cube_along(v_position, mirrored, 2.0 * u_alpha, dx, dy);
 #endif
 #if FINISH == GLASS
   // A ball turns the ray as far again when it leaves, and other shapes are taken to do the same.
   vec3 inside = refract(-to_eye, normal, 1.0 / u_ior), leaving = reflect(to_eye, inside);
   vec3 exit = v_position + inside * 2.0 * dot(inside, u_cube_place.xyz - v_position);
   radiance += (1.0 - share) * (1.0 - share) * finish.colour * finish.colour *
-              cube_along(exit, leaving, floor_distance(exit, leaving), u_alpha, dFdx(leaving), dFdy(leaving));
+              cube_along(exit, leaving, u_alpha, dFdx(leaving), dFdy(leaving));
 #endif
   o_colour = with_nearness(radiance, distance(u_eye, v_position));
 }

@@ -26,7 +26,7 @@ bool hides(Surface here, vec3 at) {
 // A ray that meets a solid within the radius is usually still inside it at the end, so most samples lie far out.
 float sample_mm(float random) { return u_radius_mm * pow(random, 0.2); }
 
-vec3 on_circle(float turns, float z) { return vec3(vec2(cos(2.0 * PI * turns), sin(2.0 * PI * turns)) * sqrt(1.0 - z * z), z); }
+vec3 on_circle(float turns, float z) { return vec3(vec2(cos(2.0 * PI * turns), sin(2.0 * PI * turns)) * sqrt(max(1.0 - z * z, 0.0)), z); }
 
 #if defined(SPHERE)
 // Samples come in opposite pairs, of which a plane buries exactly one. So only pairs that are both buried count.
@@ -86,6 +86,5 @@ void main() {
   // The samples repeat every 4 by 4 pixels, which is what the blur averages.
   ivec2 pixel = ivec2(gl_FragCoord.xy);
   Surface here = surface_at(pixel);
-  float share = open_share(here, float((u_pass & 63) * 16 + (pixel.y & 3) * 4 + (pixel.x & 3)));
-  o_open = here.there ? share : 1.0;
+  o_open = here.there ? open_share(here, float((u_pass & 63) * 16 + (pixel.y & 3) * 4 + (pixel.x & 3))) : 1.0;
 }

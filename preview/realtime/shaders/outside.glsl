@@ -19,8 +19,7 @@ Outside look_outside(vec3 origin, vec3 direction, float spread) {
   vec3 look = cube_direction(origin, direction, t, 0.0);
   vec4 texel = textureLod(u_cube, look, 0.0);
   // It shows another thing if what it shows is neither the sky nor at the floor's height.
-  float height = u_cube_place.y * 1e-3 * texel.a + normalize(look).y;
-  other = smoothstep(1e-3, 4e-3, texel.a) * (on_floor ? smoothstep(0.5, 1.5, height * u_cube_place.w) : 1.0);
+  other = smoothstep(1e-3, 4e-3, texel.a) * (on_floor ? off_floor(look, texel.a, 0.0) : 1.0);
   seen.radiance = other * texel.rgb;
 #endif
 

@@ -19,7 +19,8 @@ void main() {
   vec3 colour = shown(pixel.rgb, u_gain);
 #ifdef OVERLAY
   vec2 at = 0.5 + (v_uv - 0.5) * u_overlay_scale;
-  vec3 overlay = at == clamp(at, 0.0, 1.0) ? shown(texture(u_overlay, at).rgb, u_overlay_gain) : vec3(0.02);
+  vec3 overlay = shown(texture(u_overlay, at).rgb, u_overlay_gain);  // in every pixel, for the derivatives' sake
+  overlay = at == clamp(at, 0.0, 1.0) ? overlay : vec3(0.02);
   colour = v_uv.x >= u_wipe ? overlay : colour;
 #endif
 #ifdef SRGB

@@ -1,5 +1,6 @@
 // What lies round an object: the sky, and its own cube map.
 #include "anisotropic.glsl"
+#include "floor.glsl"
 #include "lathe.glsl"
 
 uniform sampler2D u_sky;
@@ -31,14 +32,23 @@ vec3 cube_direction(vec3 origin, vec3 direction, float guess_mm, float level) {
   return from + t * direction;
 }
 
-float cube_level(float spread) { return max(log2(spread * u_cube_place.w), 0.0); }
+// 1 if a texel of that nearness along `look` shows something other than the floor, and 0 if it lies at its height.
+float off_floor(vec3 look, float nearness, float level) {
+  float height = u_cube_place.y * 1e-3 * nearness + normalize(look).y;
+  return smoothstep(0.5, 1.5, height * u_cube_place.w * exp2(-level));
+}
 
 // The cube map along a ray that changes by `dx` and `dy` from pixel to pixel. Filtering over that keeps silhouettes,
 // where a whole wall is squeezed into a pixel, from sparkling.
-vec3 cube_along(vec3 origin, vec3 direction, float guess_mm, float spread, vec3 dx, vec3 dy) {
+vec3 cube_along(vec3 origin, vec3 direction, float spread, vec3 dx, vec3 dy) {
   Footprint footprint = footprint_of(dx, dy);
-  float level = cube_level(max(spread, 0.5 * footprint.width));
-  vec3 look = normalize(cube_direction(origin, direction, guess_mm, level)), sum = vec3(0.0);
-  for (int tap = 0; tap < TAPS; ++tap) sum += textureLod(u_cube, look + tap_offset(tap) * footprint.step, level).rgb;
-  return sum / float(TAPS);
+  float cone = max(max(spread, 0.5 * footprint.width), 1.0 / u_cube_place.w), level = log2(cone * u_cube_place.w);
+  float floor_mm = floor_distance(origin, direction);
+  vec3 look = normalize(cube_direction(origin, direction, floor_mm, level));
+  vec4 mean = vec4(0.0);
+  for (int tap = 0; tap < TAPS; ++tap) mean += textureLod(u_cube, look + tap_offset(tap) * footprint.step, level) / float(TAPS);
+  // A ray that clears the floor's edge sees sky that the floor hides from the map's centre. Gloss blurs that edge away.
+  bool clears = floor_mm >= FAR_MM && direction.y < 0.0 && u_floor.x < u_floor.z && origin.y > 0.0;
+  float sky = clears ? (1.0 - off_floor(look, mean.a, level)) * (1.0 - smoothstep(0.0, 0.1, spread)) : 0.0;
+  return mix(mean.rgb, sky_along(direction, cone), sky);
 }

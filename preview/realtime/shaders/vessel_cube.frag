@@ -12,7 +12,7 @@ in vec2 v_uv;
 out vec4 o_colour;
 
 vec3 beyond(vec3 direction, float spread) {
-  return cube_along(v_position, direction, floor_distance(v_position, direction), spread, dFdx(direction), dFdy(direction));
+  return cube_along(v_position, direction, spread, dFdx(direction), dFdy(direction));
 }
 
 void main() {
