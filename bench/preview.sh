@@ -17,7 +17,7 @@ if [[ -e $reference ]]; then
     "+I$work/scene.pov" "+O$work/a.exr")
   row POV-Ray "$pov_s"
   rm "$work/a.exr"
-  for options in '' '--samples 4 --photons 0.3'; do
+  for options in '' '--passes 4 --photons 0.3'; do
     read -ra words <<<"$options"
     our_s=$(cpu_seconds build/milkink preview bench/scenes/sheet.toml --screenshot "$work/a.exr" "${words[@]}")
     row "preview $options ($(awk -v a="$pov_s" -v b="$our_s" 'BEGIN { printf "%.1fx", a / b }'))" "$our_s"
@@ -37,16 +37,16 @@ done
 
 printf '\n%-16s %10s %10s %10s %10s %8s\n' '960x540' 'budget MB' 'peak MB' 'cube maps' 'cube side' 'pass ms'
 for name in stress_spheres stress_lights stress_mesh; do
-  build/milkink preview "datasets/scenes/$name.toml" --screenshot "$work/a.png" --size 960x540 --memory 96 --samples 2 \
+  build/milkink preview "datasets/scenes/$name.toml" --screenshot "$work/a.png" --size 960x540 --memory 96 --passes 2 \
     --photons 0.1 --json >"$work/log"
   printf '%-16s %10s %10.0f %10s %10s %8.0f\n' $name 96 "$(field memory_mb)" "$(field cube_maps)" "$(field cube_side)" "$(field pass_ms)"
 done
 
 printf '\n%-16s %14s %14s %8s\n' 'occlusion' 'error, 1 pass' 'error, 16' 'pass ms'
-scene=(datasets/scenes/occlusion.toml --size 960x540 --occlusion-radius 50)
+scene=(datasets/scenes/occlusion.toml --size 960x540 --occlusion-mm 50)
 build/milkink render "${scene[@]}" -o "$work/ref.tif" --passes 1 --parts >/dev/null
 error() {
-  build/milkink preview "${scene[@]}" --show occlusion --occlusion "$1" --samples "$2" --screenshot "$work/a.tif" --json >"$work/log"
+  build/milkink preview "${scene[@]}" --show occlusion --occlusion "$1" --passes "$2" --screenshot "$work/a.tif" --json >"$work/log"
   convert -quiet "$work/a.tif" "$work/ref_occlusion.tif" -colorspace RGB -metric RMSE -compare -format '%[distortion]' info:
 }
 for method in none sphere hemisphere horizon; do

@@ -25,7 +25,7 @@ for name in clear sheet still_life trio; do
     pov_s=$(cpu_seconds povray -D +WT1 +W480 +H360 +FE +A0.1 +AM2 +R2 Declare=Photons=$photons Declare=Gather=60 \
       "+I$work/scene.pov" "+O$work/pov.exr")
     pov_error=$("$peer" score "$work/pov.exr" "$reference")
-    for budget in 0.3 0.4 0.5 0.6 0.7 0.85 1 1.2 1.4 1.7 2 2.4 2.9 4 6 9; do
+    for budget in 0.2 0.25 0.3 0.35 0.4 0.45 0.5 0.6 0.7 0.85 1 1.2 1.4 1.7 2 2.4 2.9 4 6 9; do
       our_s=$(cpu_seconds build/milkink render "$scene" -o "$work/ours.exr" --threads 1 --time $budget)
       our_error=$("$peer" score "$work/ours.exr" "$reference")
       if at_most "$our_error" "$pov_error"; then break; fi

@@ -5,6 +5,7 @@
 
 #include "core/base/files.h"
 #include "core/image/read.h"
+#include "preview/scene/mesh.h"
 #include "preview/scene/scene_file.h"
 #include "preview/scene/shells.h"
 
@@ -29,19 +30,12 @@ Mesh revolved(const Profile& profile) {
     if (strays || bent || to - from > profile.length_mm() / 200) arcs.push_back(all[i]);
   }
   arcs.push_back(all.back());
-  Mesh mesh;
-  for (const double arc_mm : arcs) {
-    for (int i = 0; i <= kAround; ++i) {
-      const auto here = static_cast<unsigned>(mesh.positions.size()), above = here + kAround + 1;
-      mesh.positions.emplace_back(revolve(profile.point_at(arc_mm), kTurn * i / kAround));
-      mesh.normals.emplace_back(revolve(profile.normal_at(arc_mm), kTurn * i / kAround));
-      mesh.uvs.emplace_back(static_cast<double>(i) / kAround, 0.9999 * arc_mm / profile.length_mm());
-      if (i == kAround || arc_mm == arcs.back()) continue;
-      mesh.triangles.emplace_back(here, here + 1, above);
-      mesh.triangles.emplace_back(here + 1, above + 1, above);
-    }
-  }
-  return mesh;
+  std::vector<Ring> rings(arcs.size());
+  std::transform(arcs.begin(), arcs.end(), rings.begin(), [&](double arc_mm) {
+    return Ring{profile.point_at(arc_mm), profile.normal_at(arc_mm),
+                static_cast<float>(0.9999 * arc_mm / profile.length_mm())};
+  });
+  return revolve_rings(rings, kAround);
 }
 
 std::string pov_mesh(const Mesh& mesh) {

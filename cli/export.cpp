@@ -5,8 +5,7 @@
 #include "cli/command.h"
 #include "core/base/progress.h"
 #include "core/base/text.h"
-#include "core/formats/frame_files.h"
-#include "core/formats/material.h"
+#include "preview/scene/materials.h"
 
 namespace milkink {
 namespace {
@@ -22,10 +21,8 @@ struct Arguments {
 std::vector<fs::path> list_materials(const std::vector<fs::path>& named) {
   std::vector<fs::path> materials;
   for (const fs::path& path : named) {
-    std::vector<fs::path> inside;
-    if (fs::is_directory(path) && !is_material(path)) inside = list_folders(path);
-    std::erase_if(inside, [](const fs::path& folder) { return !is_material(folder); });
-    if (inside.empty()) inside = {path};
+    std::vector<fs::path> inside = materials_in(path);
+    if (inside.empty() || is_material(path)) inside = {path};
     materials.insert(materials.end(), inside.begin(), inside.end());
   }
   return materials;
@@ -34,6 +31,9 @@ std::vector<fs::path> list_materials(const std::vector<fs::path>& named) {
 void check_options_apply(const ExportOptions& options, const std::string& format) {
   if (options.two_shells && format != "glb" && format != "obj")
     throw UsageError("--two-shells is for .glb and .obj files.");
+  if (format == "tif" && options.texture_size != ExportOptions().texture_size) {
+    throw UsageError("--texture-size is not for .tif files. Use --dpi.");
+  }
   if (format != "tif" && (options.fan || options.dpi || options.pass != ExportOptions().pass)) {
     throw UsageError("--pass, --fan and --dpi are for .tif files.");
   }
@@ -63,7 +63,7 @@ Summary export_batch(const std::vector<fs::path>& materials, const Arguments& ar
     throw UsageError("{}: give --format, to export each material into this folder.", arguments.output);
   std::map<std::string, fs::path> by_name;
   for (const fs::path& material : materials) {
-    if (const auto [first, fresh] = by_name.emplace(name_of_material(material), material); !fresh) {
+    if (const auto [first, fresh] = by_name.emplace(name_of(material), material); !fresh) {
       throw UsageError("{} and {} would get the same file. Export them to different folders.", first->second, material);
     }
   }
@@ -71,7 +71,7 @@ Summary export_batch(const std::vector<fs::path>& materials, const Arguments& ar
   std::vector<Summary> items;
   Progress progress("Exporting", static_cast<double>(materials.size()), "materials");
   for (const fs::path& material : materials) {
-    const fs::path file = arguments.output / fmt::format("{}.{}", name_of_material(material), arguments.format);
+    const fs::path file = arguments.output / fmt::format("{}.{}", name_of(material), arguments.format);
     try {
       items.push_back(describe(material, export_material(material, file, arguments.options)));
       summary.say("{}", trim(items.back().text()));

@@ -15,7 +15,7 @@ Command merge_command() {
     const StoredRender merged = merge_renders(a->renders);
     write_render(a->output, merged);
     return Summary()
-        .set("file", a->output.string())
+        .set("files", std::vector{a->output.string()})
         .set("seeds", merged.seeds)
         .say("Wrote {} from {} renders.", a->output, merged.seeds.size());
   };

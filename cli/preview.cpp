@@ -18,7 +18,7 @@ struct Arguments {
   fs::path screenshot;
   std::string glass = "traced", occlusion = "horizon", show = "picture", wipe = "none";
   std::optional<double> occlusion_mm;
-  double exposure_ev = 0, wipe_at = 0.5;
+  double wipe_at = 0.5;
   int vessel = 1;
 };
 
@@ -57,8 +57,7 @@ Summary take_screenshot(const Arguments& arguments, const PreviewSettings& setti
   const WindowOptions& window = arguments.window;
   if (window.orbit_s) throw UsageError("--orbit needs a window, so it does not go with --screenshot.");
   check_image_destination(arguments.screenshot);
-  Scene scene = load_scene(first_to_show(window.input), window.studio, window.size);
-  scene.camera.exposure_ev += window.exposure_ev;
+  const Scene scene = load_scene(first_to_show(window.input), window.overrides);
   const bool of_vessel = is_map(settings.show) || settings.wipe == Wipe::kPhotograph || settings.vessel > 0;
   if (of_vessel && settings.vessel >= std::ssize(scene.vessels)) {
     throw UsageError("{}: has {} vessels, so there is no vessel {} to show.", window.input, scene.vessels.size(),
@@ -72,8 +71,7 @@ Summary take_screenshot(const Arguments& arguments, const PreviewSettings& setti
       .say("Wrote {} in {:.1f} s.", arguments.screenshot, process_age_s());
 }
 
-Summary run_preview(Arguments& arguments) {
-  arguments.window.exposure_ev = static_cast<float>(arguments.exposure_ev);
+Summary run_preview(const Arguments& arguments) {
   const PreviewSettings settings = settings_of(arguments);
   if (!arguments.screenshot.empty()) return take_screenshot(arguments, settings);
   const WindowFigures figures = run_window(arguments.window, settings);
@@ -103,21 +101,23 @@ Command preview_command() {
       .options =
           {{"SCENE", &a->window.input, "A material, a folder of materials, or a scene file", true},
            {"--screenshot", &a->screenshot,
-            "Save the settled picture with no window: .png, .jpg, .tif, or .exr for radiance"},
-           {"--size", &a->window.size, "The picture's size (default: the scene's, or 1280x720)", false, 1, 8192},
-           choice("--studio", a->window.studio, "Use a built-in studio's floor, lights and camera", studio_names()),
-           {"--exposure", &a->exposure_ev, "Stops to add to the scene's exposure", false, -40, 40},
+            "Save the settled picture with no window: .exr for radiance, or .png, .jpg or .tif"},
+           {"--size", &a->window.overrides.size, "The picture's size (default: the scene's, or 1280x720)", false, 1,
+            8192},
+           choice("--studio", a->window.overrides.studio, "Use a built-in studio's floor, lights and camera",
+                  studio_names()),
+           {"--exposure", &a->window.overrides.exposure_ev, "Stops to add to the scene's exposure", false, -40, 40},
            choice("--glass", a->glass, "Trace vessels exactly, or refract once into a cube map", kGlassModeNames),
            choice("--occlusion", a->occlusion, "How ambient occlusion is estimated", kOcclusionNames),
-           {"--occlusion-radius", &a->occlusion_mm,
-            "How far occlusion reaches, in mm (default: a quarter of the scene)", false, 1e-3, 1e7},
+           {"--occlusion-mm", &a->occlusion_mm, "How far occlusion reaches (default: a quarter of the scene)", false,
+            1e-3, 1e7},
            choice("--show", a->show, "The lit picture, one map, or the ambient occlusion", kShowNames),
            {"--flat", &s.flat, "Lay the map out flat"},
            choice("--wipe", a->wipe, "Show a photograph of the shoot, or the offline render, on the right", kWipeNames),
            {"--wipe-at", &a->wipe_at, "The share of the width that the preview keeps", false, 0, 1},
            {"--vessel", &a->vessel, "Whose flat map or photograph to show", false, 1, 1e6},
            {"--render-time", &s.render_s, "Seconds for the offline render", false, 0.1, 1e6},
-           {"--samples", &s.samples, "The passes that a settled picture averages", false, 1, 4096},
+           {"--passes", &s.passes, "The passes that a settled picture averages", false, 1, 4096},
            {"--photons", &s.photons, "The millions of photons in a settled picture", false, 0.01, 1000},
            {"--memory", &s.memory_mb, "Graphics memory to stay within, in MB", false, 16, 1e6},
            {"--at", &s.time_s, "The time, in seconds, at which moving lights stand", false, 0, 1e6},

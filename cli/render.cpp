@@ -20,10 +20,9 @@ constexpr int kOcclusionPaths = 64;
 
 struct Arguments {
   fs::path input, output;
-  std::optional<double> time_s, exposure_ev, occlusion_mm;
+  std::optional<double> time_s, occlusion_mm;
   std::optional<int> passes, turntable;
-  std::optional<ivec2> size;
-  std::string studio;
+  SceneOverrides overrides;
   int seed = 0;
   bool parts = false;
   double save_every_s = 10;
@@ -53,7 +52,7 @@ Scene turned(Scene scene, float angle_deg) {
 
 void write_occlusion(const fs::path& path, const Scene& scene, const Arguments& arguments,
                      const RenderOptions& budget) {
-  const auto radius_mm = static_cast<float>(arguments.occlusion_mm.value_or(bounds_of(scene).radius() / 2));
+  const auto radius_mm = static_cast<float>(arguments.occlusion_mm.value_or(usual_occlusion_mm(scene)));
   const Plane open = ambient_occlusion(scene, radius_mm, kOcclusionPaths, budget.seconds.value_or(1e9) / 5);
   Image image(open.width, open.height);
   std::transform(open.pixels.begin(), open.pixels.end(), image.pixels.begin(), [](float value) { return vec3(value); });
@@ -71,12 +70,13 @@ void write_pictures(const std::vector<fs::path>& files, const Scene& scene, cons
 }
 
 Summary run_render(const Arguments& arguments) {
+  if (arguments.occlusion_mm && !arguments.parts)
+    throw UsageError("--occlusion-mm is for the picture that --parts adds.");
   const int frames = arguments.turntable.value_or(1);
   for (int frame = 0; frame < frames; ++frame) {
     for (const fs::path& file : files_of(arguments, frame)) check_image_destination(file);
   }
-  Scene scene = load_scene(arguments.input, arguments.studio, arguments.size);
-  scene.camera.exposure_ev += static_cast<float>(arguments.exposure_ev.value_or(0));
+  const Scene scene = load_scene(arguments.input, arguments.overrides);
   const Environment& sky = scene.environment;
   if (scene.lights.empty() && !sky.picture && sky.zenith + sky.horizon + sky.ground == vec3(0)) {
     throw Error(
@@ -132,25 +132,24 @@ Command render_command() {
       .name = "render",
       .about = "Render a material or a scene with the photon mapper",
       .example = "milkink render vase -o vase.png --time 20 --size 1920x1080",
-      .options = {{"SCENE", &a->input, "A material's folder, or a scene file", true},
-                  {"-o,--output", &a->output, "The picture: .exr for radiance, or .png, .jpg or .tif", true},
-                  {"--time", &a->time_s,
-                   "Seconds for the whole command (default: 30 a frame, unless --passes is given)", false, 0.1, 1e7},
-                  {"--passes", &a->passes, "Stop after this many passes; with --seed it fixes the picture", false, 1,
-                   1e6},
-                  {"--size", &a->size, "The picture's size (default: the scene's, or 1280x720)", false, 1, 16384},
-                  {"--seed", &a->seed, "Renders with different seeds can be merged", false, 0, 2e9},
-                  {.name = "--studio",
-                   .value = &a->studio,
-                   .help = "Use a built-in studio's floor, lights and camera",
-                   .choices = studio_names()},
-                  {"--exposure", &a->exposure_ev, "Stops to add to the scene's exposure", false, -40, 40},
-                  {"--turntable", &a->turntable, "Render this many frames of one turn, as NAME_0001 and on", false, 1,
-                   9999},
-                  {"--parts", &a->parts, "Also write NAME_direct, _caustic, _indirect and _occlusion"},
-                  {"--occlusion-radius", &a->occlusion_mm,
-                   "How far occlusion reaches, in mm (default: a quarter of the scene)", false, 1e-3, 1e7},
-                  {"--save-every", &a->save_every_s, "Seconds between saves of the picture so far", false, 0.1, 1e7}},
+      .options =
+          {{"SCENE", &a->input, "A material, or a scene file", true},
+           {"-o,--output", &a->output, "The picture: .exr for radiance, or .png, .jpg or .tif", true},
+           {"--time", &a->time_s, "Seconds for the whole command (default: 30 a frame, unless --passes is given)",
+            false, 0.1, 1e7},
+           {"--passes", &a->passes, "Stop after this many passes; with --seed it fixes the picture", false, 1, 1e6},
+           {"--size", &a->overrides.size, "The picture's size (default: the scene's, or 1280x720)", false, 1, 16384},
+           {"--seed", &a->seed, "Renders with different seeds can be merged", false, 0, 2e9},
+           {.name = "--studio",
+            .value = &a->overrides.studio,
+            .help = "Use a built-in studio's floor, lights and camera",
+            .choices = studio_names()},
+           {"--exposure", &a->overrides.exposure_ev, "Stops to add to the scene's exposure", false, -40, 40},
+           {"--turntable", &a->turntable, "Render this many frames of one turn, as NAME_0001 and on", false, 1, 9999},
+           {"--parts", &a->parts, "Also write NAME_direct, _caustic, _indirect and _occlusion"},
+           {"--occlusion-mm", &a->occlusion_mm, "How far occlusion reaches (default: a quarter of the scene)", false,
+            1e-3, 1e7},
+           {"--save-every", &a->save_every_s, "Seconds between saves of the picture so far", false, 0.1, 1e7}},
       .run = [a] { return run_render(*a); }};
 }
 

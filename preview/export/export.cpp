@@ -1,23 +1,22 @@
 #include "preview/export/export.h"
 
 #include "core/base/files.h"
-#include "core/base/parallel.h"
 #include "core/image/read.h"
 #include "core/image/resize.h"
 #include "core/image/write.h"
 #include "preview/export/rollout_sheet.h"
 #include "preview/export/writers.h"
+#include "preview/scene/materials.h"
 
 namespace milkink {
 namespace {
 
 void read_textures(const fs::path& folder, int longest, bool with_reflection, Material& material) {
-  const std::array maps = {std::pair{"diffuse.exr", &material.diffuse},
-                           std::pair{"transmission.exr", &material.transmission},
-                           std::pair{"reflection.exr", &material.reflection}};
-  parallel_for(with_reflection ? 3 : 2, [&](int i) {
-    *maps[i].second = shrink_to(read_reduced(folder / maps[i].first, longest).pixels, longest);
-  });
+  read_maps(folder, longest, material, with_reflection);
+  const std::array maps = {&material.diffuse, &material.transmission, &material.reflection};
+  for (Image* map : maps) {
+    if (std::max(map->width, map->height) > longest) *map = shrink_to(*map, longest);
+  }
   // A map that is the same everywhere may be stored as one pixel.
   const ivec2 size = glm::max(material.diffuse.size(), material.transmission.size());
   for (Image* map : {&material.diffuse, &material.transmission}) {
@@ -37,8 +36,11 @@ Exported export_rollout(const fs::path& folder, const Material& material, bool t
         folder);
   }
   const Cone cone = options.fan ? cone_of(material.layer) : cylinder_of(material.layer);
-  const RolloutSheet sheet = lay_flat(read_image(source), cone, material.layer.max_radius_mm(),
-                                      options.dpi ? std::optional(*options.dpi / 25.4) : std::nullopt);
+  const std::optional<double> pixels_per_mm = options.dpi ? std::optional(*options.dpi / 25.4) : std::nullopt;
+  const double longest_mm = std::max(kTurn * material.layer.max_radius_mm(), material.layer.length_mm());
+  Image rollout =
+      pixels_per_mm ? read_reduced(source, static_cast<int>(longest_mm * *pixels_per_mm)).pixels : read_image(source);
+  const RolloutSheet sheet = lay_flat(std::move(rollout), cone, material.layer.max_radius_mm(), pixels_per_mm);
   write_image(file, sheet.picture, {.pixels_per_mm = true_scale ? sheet.pixels_per_mm : 0});
   return {{file}, true_scale, dvec2(sheet.picture.size()) / sheet.pixels_per_mm, stretch_of(cone, material.layer)};
 }
@@ -53,10 +55,6 @@ std::string export_format_of(const fs::path& file) {
   return extension == ".tiff" ? "tif" : extension == ".htm" ? "html" : "";
 }
 
-std::string name_of_material(const fs::path& folder) {
-  return (fs::absolute(folder) / "").lexically_normal().parent_path().filename();
-}
-
 Exported export_material(const fs::path& folder, const fs::path& file, const ExportOptions& options) {
   const std::string format = export_format_of(file);
   if (format.empty()) throw UsageError("{}: end the name with .glb, .obj, .html or .tif.", file);
@@ -66,7 +64,7 @@ Exported export_material(const fs::path& folder, const fs::path& file, const Exp
   if (format == "tif") return export_rollout(folder, material, true_scale, file, options);
 
   check_replaceable(file, kExportMark);
-  Exhibit exhibit{.name = name_of_material(folder), .true_scale = true_scale};
+  Exhibit exhibit{.name = name_of(folder), .true_scale = true_scale};
   exhibit.size_mm.x = 2 * material.outer.max_radius_mm();
   for (const dvec2 point : material.outer.points()) exhibit.size_mm.y = std::max(exhibit.size_mm.y, point.y);
   read_textures(folder, options.texture_size, format != "glb", material);

@@ -35,9 +35,6 @@ struct Exported {
 /// The one of `kExportFormats` that the name ends in, or an empty string.
 std::string export_format_of(const fs::path& file);
 
-/// What a material's folder is called, however the path spells it.
-std::string name_of_material(const fs::path& folder);
-
 /// Writes the material in the format of the file's extension. It replaces only what an export made.
 Exported export_material(const fs::path& folder, const fs::path& file, const ExportOptions& options);
 

@@ -69,7 +69,7 @@ ThinLens::ThinLens(const View& view)
     : frame_(frame_towards(view.position_mm, view.target_mm, view.up)),
       position_(view.position_mm),
       centre_(vec2(view.size) / 2.0F),
-      pixel_angle_(std::tan(radians(view.fov_deg) / 2) / centre_.y),
+      pixel_angle_(pixel_angle_of(view)),
       radius_mm_(view.aperture_mm / 2),
       focus_mm_(view.focus_mm > 0 ? view.focus_mm : glm::distance(view.position_mm, view.target_mm)) {}
 

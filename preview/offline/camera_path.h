@@ -11,8 +11,6 @@ class ThinLens {
 
   /// `pixel` is a position in the picture, and `on_lens` lies in the unit square.
   Ray ray(vec2 pixel, vec2 on_lens) const;
-  /// A pixel's width at a distance of 1.
-  float pixel_angle() const { return pixel_angle_; }
 
  private:
   mat3 frame_;

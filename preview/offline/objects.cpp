@@ -7,6 +7,7 @@
 #include <map>
 
 #include "core/base/parallel.h"
+#include "preview/offline/box_tree.h"
 #include "preview/offline/sampler.h"
 
 namespace milkink {
@@ -112,14 +113,14 @@ struct ObjectTracer::State {
   std::vector<mat3> rotations;
   std::vector<Sphere> spheres;
   bool spheres_in_tree = false;
+  /// Of what is in the tree.
   Bounds bounds;
   RTCDevice device = nullptr;
   RTCScene scene = nullptr;
 
-  bool may_meet(const Ray& ray, float limit_mm) const {
-    const vec3 per = 1.0F / ray.direction, a = (bounds.low - ray.origin) * per, b = (bounds.high - ray.origin) * per;
-    const vec3 enter = glm::min(a, b), leave = glm::max(a, b);
-    return !(std::max({enter.x, enter.y, enter.z, 0.0F}) > std::min({leave.x, leave.y, leave.z, limit_mm}));
+  /// Most rays pass everything by, and this is several times as quick as Embree to say so.
+  bool may_meet_tree(const Ray& ray, float limit_mm) const {
+    return scene != nullptr && may_enter(bounds, ray.origin, 1.0F / ray.direction, limit_mm);
   }
 
   void describe_sphere(const Sphere& sphere, const Ray& ray, Hit& hit) const {
@@ -166,12 +167,14 @@ ObjectTracer::ObjectTracer(const std::vector<Object>& objects) : state_(new Stat
                            static_cast<int>(s.rotations.size())});
     }
     s.rotations.push_back(rotation_of(object.placement));
-    s.bounds.add(bounds_of(object));
+  }
+  s.spheres_in_tree = s.spheres.size() > kFewSpheres;
+  if (s.spheres.size() == objects.size() && !s.spheres_in_tree) return;
+  for (const Object& object : objects) {
+    if (object.shape != Shape::kSphere || s.spheres_in_tree) s.bounds.add(bounds_of(object));
   }
   const float margin_mm = 1e-3F * s.bounds.radius();
   s.bounds = {s.bounds.low - margin_mm, s.bounds.high + margin_mm};
-  s.spheres_in_tree = s.spheres.size() > kFewSpheres;
-  if (s.spheres.size() == objects.size() && !s.spheres_in_tree) return;
 
   s.device = rtcNewDevice(fmt::format("threads={}", thread_count()).c_str());
   if (s.device == nullptr) throw Error("Embree cannot start on this processor, so meshes cannot be rendered.");
@@ -201,7 +204,6 @@ ObjectTracer::~ObjectTracer() {
 
 void ObjectTracer::intersect(const Ray& ray, int first_thing, Hit& hit) const {
   const State& s = *state_;
-  if (!s.may_meet(ray, hit.distance_mm)) return;
   const Sphere* nearest = nullptr;
   if (!s.spheres_in_tree) {
     for (const Sphere& sphere : s.spheres) {
@@ -209,7 +211,7 @@ void ObjectTracer::intersect(const Ray& ray, int first_thing, Hit& hit) const {
       if (t < hit.distance_mm) hit.distance_mm = t, nearest = &sphere;
     }
   }
-  if (s.scene != nullptr) {
+  if (s.may_meet_tree(ray, hit.distance_mm)) {
     RTCIntersectContext context;
     rtcInitIntersectContext(&context);
     RTCRayHit query{embree_ray(ray, hit.distance_mm), {}};
@@ -229,10 +231,9 @@ void ObjectTracer::intersect(const Ray& ray, int first_thing, Hit& hit) const {
 
 bool ObjectTracer::blocks(const Ray& ray, float limit_mm) const {
   const State& s = *state_;
-  if (!s.may_meet(ray, limit_mm)) return false;
   const auto in_the_way = [&](const Sphere& sphere) { return sphere_distance(sphere, ray) < limit_mm; };
   if (!s.spheres_in_tree && std::any_of(s.spheres.begin(), s.spheres.end(), in_the_way)) return true;
-  if (s.scene == nullptr) return false;
+  if (!s.may_meet_tree(ray, limit_mm)) return false;
   RTCIntersectContext context;
   rtcInitIntersectContext(&context);
   RTCRay query = embree_ray(ray, limit_mm);

@@ -35,7 +35,7 @@ LightDetail detail_for(const Scene& scene, const RenderOptions& options) {
   // More texels than photons would only cost time.
   const double photons = std::min(options.seconds.value_or(1e9) * 1e6,
                                   options.passes.value_or(1e9) * static_cast<double>(photons_per_pass(view)));
-  return {distance_mm * ThinLens(view).pixel_angle(), std::clamp(photons, 3e4, 4e6), options.seed};
+  return {distance_mm * pixel_angle_of(view), std::clamp(photons, 3e4, 4e6), options.seed};
 }
 
 class Renderer {

@@ -7,7 +7,7 @@
 namespace milkink {
 
 struct Rendering {
-  /// Radiance, at the size of the scene's camera. `tone_map` or `write_rendering` makes it fit to look at.
+  /// Radiance, at the size of the scene's camera. `tone_map` or `write_render` makes it fit to look at.
   Image picture;
   /// With `RenderOptions::parts`. The three sum to the picture.
   Image direct, caustic, indirect;

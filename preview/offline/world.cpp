@@ -14,8 +14,6 @@ constexpr float kFloorMm = -0.01F, kUnderFloorMm = -0.1F;
 /// Rougher metal spreads light too widely to focus it.
 constexpr float kRoughestTarget = 0.45F;
 
-float alpha_of(float roughness) { return roughness < 0.03F ? 0 : roughness * roughness; }
-
 Bsdf coat_of(const Surface& surface) {
   if (surface.reflectance > 0) return {.mirror = vec3(surface.reflectance), .law = Bsdf::kSchlick};
   return {.mirror = vec3(1), .law = Bsdf::kFresnel, .eta = surface.ior};
@@ -67,29 +65,20 @@ Bsdf meet_surface(const Surface& surface, float coat_mean, const Hit& hit, vec3 
   return bsdf;
 }
 
-/// Cauchy's law through the Abbe number. `u` runs from blue to red. The path takes that wavelength's colour, which
-/// averages to white.
+/// `u` runs from blue to red. The path takes that wavelength's colour, which averages to white.
 float dispersed_ior(const Vessel& vessel, float u, Path& path) {
   if (!path.dispersed) {
     const float red = std::clamp(3 * u - 1.5F, 0.0F, 1.0F), blue = std::clamp(1.5F - 3 * u, 0.0F, 1.0F);
     path.weight *= 3.0F * vec3(red, 1 - red - blue, blue);
     path.dispersed = true;
   }
-  constexpr float kBlueUm = 0.4861F, kYellowUm = 0.5876F, kRedUm = 0.6563F;
-  const float bend =
-      (1 / square(glm::mix(0.43F, 0.66F, u)) - 1 / square(kYellowUm)) / (1 / square(kBlueUm) - 1 / square(kRedUm));
-  return vessel.ior + (vessel.ior - 1) / vessel.abbe * bend;
+  return ior_at(vessel, glm::mix(0.43F, 0.66F, u));
 }
 
 Body body_of(const Vessel& vessel) {
   Body body{.shells = shells_of(vessel), .rotation = rotation_of(vessel.placement)};
   body.lathe = Lathe(body.shells.parts());
   body.turned = body.rotation != mat3(1) || vessel.placement.scale != 1;
-  if (const Profile& glass = body.shells.glass; !glass.empty() && !body.shells.fused) {
-    const auto top =
-        std::max_element(glass.points().begin(), glass.points().end(), [](dvec2 a, dvec2 b) { return a.y < b.y; });
-    body.lip_v = static_cast<float>(1 - glass.arcs_mm()[top - glass.points().begin()] / glass.length_mm());
-  }
   return body;
 }
 
@@ -98,11 +87,14 @@ Body body_of(const Vessel& vessel) {
 World::World(Scene scene) : scene_(std::move(scene)), bodies_(scene_.vessels.size()) {
   parallel_for(static_cast<int>(bodies_.size()), [&](int i) { bodies_[i] = body_of(scene_.vessels[i]); });
   std::map<const Material*, std::shared_ptr<const LayerMaps>> packed;
-  for (size_t i = 0; i < bodies_.size(); ++i) {
+  std::vector<Bounds> boxes(bodies_.size());
+  for (int i = 0; i < std::ssize(bodies_); ++i) {
+    for (const vec3 point : hull(i)) boxes[i].add(point);
     auto& maps = packed[scene_.vessels[i].material.get()];
     if (!maps) maps = std::make_shared<LayerMaps>(*scene_.vessels[i].material);
     bodies_[i].maps = maps;
   }
+  body_tree_ = BoxTree(boxes);
   if (!scene_.objects.empty()) objects_.emplace(scene_.objects);
   coat_means_.push_back(scene_.floor ? coat_mean_of(scene_.floor->surface) : 0);
   for (const Object& object : scene_.objects) coat_means_.push_back(coat_mean_of(object.surface));
@@ -188,13 +180,14 @@ Hit World::layer_point(int vessel, vec2 uv, bool front) const {
 [[gnu::flatten]] void World::intersect(const Ray& ray, Hit& hit) const {
   hit.thing = Hit::kNothing;
   hit.distance_mm = floor_distance(ray);
-  for (int i = 0; i < std::ssize(bodies_); ++i) {
+  body_tree_.any(ray, hit.distance_mm, [&](int i) {
     const Ray local = into_vessel(i, ray);
     const float limit_mm =
         bodies_[i].turned ? std::min(hit.distance_mm / scene_.vessels[i].placement.scale, kNoHit) : hit.distance_mm;
     if (const auto found = bodies_[i].lathe.intersect(local.origin, local.direction, limit_mm))
       describe(i, *found, hit);
-  }
+    return false;
+  });
   if (objects_) objects_->intersect(ray, static_cast<int>(bodies_.size()), hit);
   if (hit || hit.distance_mm >= kNoHit) return;
   const float t = hit.distance_mm;
@@ -204,19 +197,19 @@ Hit World::layer_point(int vessel, vec2 uv, bool front) const {
 
 bool World::blocks(const Ray& ray, float limit_mm) const {
   if (floor_distance(ray) < limit_mm) return true;
-  for (int i = 0; i < std::ssize(bodies_); ++i) {
+  const auto in_the_way = [&](int i) {
     const Ray local = into_vessel(i, ray);
     const float local_mm = std::min(limit_mm / scene_.vessels[i].placement.scale, kNoHit);
-    if (bodies_[i].lathe.blocks(local.origin, local.direction, local_mm)) return true;
-  }
-  return objects_ && objects_->blocks(ray, limit_mm);
+    return bodies_[i].lathe.blocks(local.origin, local.direction, local_mm);
+  };
+  return body_tree_.any(ray, limit_mm, in_the_way) || (objects_ && objects_->blocks(ray, limit_mm));
 }
 
 inline Bsdf World::meet_vessel(const Hit& hit, Path& path, Sampler& sampler) const {
   const Vessel& vessel = scene_.vessels[hit.thing];
   const Body& body = bodies_[hit.thing];
   const bool wet =
-      vessel.filling != Filling::kEmpty && (hit.part != Shells::kGlass || hit.uv.y < body.lip_v) &&
+      vessel.filling != Filling::kEmpty && (hit.part != Shells::kGlass || hit.uv.y < body.shells.lip_v) &&
       (hit.part == Shells::kLiquid || into_vessel(hit.thing, {hit.point, hit.normal}).origin.y < body.shells.level_mm);
   const bool on_glass = hit.part == Shells::kGlass || (hit.part == Shells::kLayer && body.shells.fused);
   const float glass = on_glass && vessel.abbe > 0 ? dispersed_ior(vessel, sampler.wavelength(), path) : vessel.ior;
@@ -259,7 +252,7 @@ inline Bsdf World::meet_vessel(const Hit& hit, Path& path, Sampler& sampler) con
     bsdf.diffuse = vec3(liquid_reflectance(vessel.filling));
   } else {
     bsdf.law = Bsdf::kFresnel, bsdf.mirror = bsdf.clear = vec3(1);
-    if (hit.part == Shells::kGlass && hit.uv.y >= body.lip_v) bsdf.alpha = alpha_of(vessel.roughness);
+    if (hit.part == Shells::kGlass && hit.uv.y >= body.shells.lip_v) bsdf.alpha = alpha_of(vessel.roughness);
   }
   return bsdf;
 }

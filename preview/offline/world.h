@@ -1,5 +1,6 @@
 #pragma once
 
+#include "preview/offline/box_tree.h"
 #include "preview/offline/bsdf.h"
 #include "preview/offline/layer_maps.h"
 #include "preview/offline/objects.h"
@@ -37,8 +38,6 @@ struct Body {
   std::shared_ptr<const LayerMaps> maps;
   mat3 rotation{1};
   bool turned = false;
-  /// The glass's v at its highest point. Beyond it lies the cavity.
-  float lip_v = 0;
 
   vec2 map_uv(vec2 uv) const { return {uv.x, shells.map_v.x + shells.map_v.y * uv.y}; }
 };
@@ -87,6 +86,7 @@ class World {
 
   Scene scene_;
   std::vector<Body> bodies_;
+  BoxTree body_tree_;
   std::optional<ObjectTracer> objects_;
   /// Of the floor, and then of each object.
   std::vector<float> coat_means_;

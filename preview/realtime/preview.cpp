@@ -35,8 +35,6 @@ Scene scene_at(Scene scene, double time_s) {
   return scene;
 }
 
-float usual_occlusion_mm(const Scene& scene) { return bounds_of(scene).radius() / 2; }
-
 bool has_photograph(const Scene& scene, int vessel) {
   if (vessel >= std::ssize(scene.vessels)) return false;
   const auto& made = scene.vessels[vessel].material->made;

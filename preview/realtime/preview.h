@@ -30,9 +30,6 @@ PreviewPicture preview_picture(Scene scene, const PreviewSettings& settings = {}
 /// The scene with its moving lights where they are at that time.
 Scene scene_at(Scene scene, double time_s);
 
-/// What `PreviewSettings::occlusion_mm` stands for when it is 0.
-float usual_occlusion_mm(const Scene& scene);
-
 /// Whether the vessel of that number keeps a frame of its shoot.
 bool has_photograph(const Scene& scene, int vessel);
 /// Returns that frame, or throws. It fills the vessel with milk, as it was then, and has the camera see it, wherever it

@@ -12,7 +12,7 @@ namespace {
 constexpr size_t kMb = 1 << 20;
 /// While the light still changes, the picture is a running mean of only this many passes.
 constexpr int kPassesOfStaleLight = 3;
-constexpr double kCubeMapSecondsAFrame = 0.025;
+constexpr double kCubeMapSecondsAFrame = 0.012;
 constexpr int kLargestShadow = 2048, kSmallestShadow = 256;
 
 size_t budget_of(const PreviewSettings& settings) { return settings.memory_mb * kMb; }
@@ -105,7 +105,9 @@ void Renderer::draw_cube_maps(double seconds) {
   const auto draw_face = [&](const Eye& eye, gl::Attachment face, int thing) {
     painter_.draw({.eye = eye, .glass = settings_.glass, .brightest = kBrightestWhenCoarse, .without = thing}, face);
   };
-  while (!lit_.cubes.draw_next(draw_face) && process_age_s() < end_s) {
+  while (!lit_.cubes.draw_next(draw_face)) {
+    glFinish();  // so that the clock counts the drawing
+    if (process_age_s() >= end_s) break;
   }
 }
 
@@ -165,7 +167,7 @@ void Renderer::refine() {
     // Once the picture has caught up with the light, more passes would only take the photons' processor time.
     if (passes_ > kPassesOfStaleLight && lit_.cubes.settled()) lit_.photons.wait(0.1);
     take_photons(PhotonLight::Pace::kGradual);
-    draw_cube_maps(4 * kCubeMapSecondsAFrame);
+    draw_cube_maps(8 * kCubeMapSecondsAFrame);
     passes_ = std::min(passes_, kPassesOfStaleLight);
   }
   add_pass();
@@ -187,14 +189,14 @@ double Renderer::settle() {
     add_pass();
     glFinish();
     quickest_s = std::min(quickest_s, process_age_s() - start_s);
-    progress.advance(1.0 / settings_.samples);
+    progress.advance(1.0 / settings_.passes);
   }
   gl::check_errors();
   return quickest_s;
 }
 
 bool Renderer::settled() const {
-  return passes_ >= settings_.samples && (!is_lit() || (lit_.photons.settled() && lit_.cubes.settled()));
+  return passes_ >= settings_.passes && (!is_lit() || (lit_.photons.settled() && lit_.cubes.settled()));
 }
 
 void Renderer::compose(const gl::Texture& target, bool toned, const char* defines) {
@@ -228,7 +230,9 @@ const gl::Texture& Renderer::present() {
 Image Renderer::picture(bool toned) {
   const gl::Texture target({.size = last_->size(), .format = GL_RGBA32F, .filter = gl::Filter::kNearest});
   compose(target, toned, "");
-  return flipped(target.download());
+  const Grid<vec4> pixels = target.download();
+  gl::check_errors();
+  return flipped(pixels);
 }
 
 PreviewFigures Renderer::figures() const {

@@ -34,7 +34,7 @@ struct PreviewSettings {
   /// The share of the width, from the left, that the preview keeps.
   float wipe_at = 0.5F;
   /// The passes that a settled picture averages.
-  int samples = 16;
+  int passes = 16;
   /// In millions.
   double photons = 3;
   /// How long the offline render takes.

@@ -37,7 +37,8 @@ void add_patch(Mesh& mesh, int columns, int rows, const std::function<Vertex(vec
   }
 }
 
-vec3 around(float u) { return {std::sin(kFullTurn * u), 0, std::cos(kFullTurn * u)}; }
+/// A whole turn ends exactly where it began.
+vec3 around(float u) { return {std::sin(kFullTurn * glm::fract(u)), 0, std::cos(kFullTurn * glm::fract(u))}; }
 
 /// A tube about a closed curve that is never upright.
 void add_tube(Mesh& mesh, int triangles, int slenderness, float radius, const std::function<vec3(float)>& curve) {
@@ -60,11 +61,21 @@ void add_box(Mesh& mesh) {
 }
 
 void add_cylinder(Mesh& mesh, int triangles) {
-  const int columns = std::max(3, triangles / 6);
+  const int columns = std::max(3, triangles / 4);
   const vec3 up(0, 1, 0);
   add_patch(mesh, columns, 1, [&](vec2 uv) { return Vertex{around(uv.x) + up * (1 - 2 * uv.y), around(uv.x)}; });
-  add_patch(mesh, columns, 1, [&](vec2 uv) { return Vertex{around(uv.x) * uv.y + up, up}; });
-  add_patch(mesh, columns, 1, [&](vec2 uv) { return Vertex{around(uv.x) * (1 - uv.y) - up, -up}; });
+  // Each end is one fan with the picture laid flat on it, so that it has no seam to keep it from being simplified.
+  for (const float side : {1.0F, -1.0F}) {
+    const auto centre = static_cast<unsigned>(mesh.positions.size());
+    for (int i = 0; i <= columns; ++i) {
+      const vec3 point = i == 0 ? vec3(0) : around(static_cast<float>(i) / static_cast<float>(columns));
+      mesh.positions.push_back(point + side * up);
+      mesh.normals.push_back(side * up);
+      mesh.uvs.push_back(0.5F + 0.5F * vec2(point.x, side * point.z));
+      const unsigned here = centre + i, next = centre + 1 + i % columns;
+      if (i > 0) mesh.triangles.emplace_back(centre, side > 0 ? here : next, side > 0 ? next : here);
+    }
+  }
 }
 
 void add_sphere(Mesh& mesh, int triangles) {
@@ -124,6 +135,27 @@ Mesh generate_mesh(Shape shape, vec3 size_mm, int triangles) {
   return mesh;
 }
 
+Mesh revolve_rings(const std::vector<Ring>& rings, unsigned sides) {
+  const auto on_axis = [](const Ring& ring) { return ring.point.x < 1e-3; };
+  Mesh mesh;
+  for (size_t row = 0; row < rings.size(); ++row) {
+    const Ring& ring = rings[row];
+    for (unsigned side = 0; side <= sides; ++side) {
+      const double angle = kTurn * (side % sides) / sides;
+      const auto here = static_cast<unsigned>(mesh.positions.size());
+      mesh.positions.emplace_back(revolve({on_axis(ring) ? 0 : ring.point.x, ring.point.y}, angle));
+      mesh.normals.emplace_back(revolve(ring.normal, angle));
+      mesh.uvs.emplace_back(static_cast<double>(side) / sides, ring.v);
+      if (row == 0 || side == sides) continue;
+      const unsigned before = here - sides - 1;
+      if (!on_axis(rings[row - 1])) mesh.triangles.emplace_back(before, before + 1, here);
+      if (!on_axis(ring)) mesh.triangles.emplace_back(before + 1, here + 1, here);
+    }
+  }
+  find_bounds(mesh);
+  return mesh;
+}
+
 Mesh read_mesh(const fs::path& path) {
   const std::string extension = extension_of(path);
   const bool gltf = extension == ".gltf" || extension == ".glb";
@@ -133,9 +165,9 @@ Mesh read_mesh(const fs::path& path) {
   if (!fs::is_regular_file(path)) throw Error("{}: there is no such file. Check the path.", path);
   Assimp::Importer importer;
   importer.SetPropertyFloat(AI_CONFIG_PP_GSN_MAX_SMOOTHING_ANGLE, 40);
-  const aiScene* file =
-      importer.ReadFile(path.string(), aiProcess_ValidateDataStructure | aiProcess_Triangulate | aiProcess_SortByPType |
-                                           aiProcess_PreTransformVertices | aiProcess_GenSmoothNormals);
+  const aiScene* file = importer.ReadFile(
+      path.string(), aiProcess_ValidateDataStructure | aiProcess_Triangulate | aiProcess_SortByPType |
+                         aiProcess_PreTransformVertices | aiProcess_GenSmoothNormals | aiProcess_JoinIdenticalVertices);
   if (file == nullptr) throw Error("{}: cannot be read ({}). Export it again.", path, importer.GetErrorString());
   Mesh mesh;
   for (unsigned i = 0; i < file->mNumMeshes; ++i) add_imported(mesh, *file->mMeshes[i], gltf ? 1000 : 1);

@@ -30,6 +30,12 @@ Vessel vessel_of(Material material, const fs::path& folder) {
   return vessel;
 }
 
+float ior_at(const Vessel& vessel, float wavelength_um) {
+  constexpr float kBlueUm = 0.4861F, kYellowUm = 0.5876F, kRedUm = 0.6563F;
+  const float bend = (1 / square(wavelength_um) - 1 / square(kYellowUm)) / (1 / square(kBlueUm) - 1 / square(kRedUm));
+  return vessel.ior + (vessel.abbe > 0 ? (vessel.ior - 1) / vessel.abbe * bend : 0);
+}
+
 Light light_at(Light light, double time_s) {
   const vec3 arm = light.position_mm - light.target_mm;
   // The phase comes from where the light starts, so that repeated lights do not bob in step.
@@ -63,6 +69,10 @@ std::vector<vec3> Bounds::corners() const {
   std::vector<vec3> points(8);
   for (int i = 0; i < 8; ++i) points[i] = glm::mix(low, high, vec3(i & 1, (i >> 1) & 1, i >> 2));
   return points;
+}
+
+float pixel_angle_of(const View& view) {
+  return 2 * std::tan(radians(view.fov_deg) / 2) / static_cast<float>(view.size.y);
 }
 
 mat3 frame_towards(vec3 from, vec3 to, vec3 up) {

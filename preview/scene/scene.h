@@ -56,6 +56,12 @@ struct Vessel {
 /// A vessel at the origin, with the material's own settings.
 Vessel vessel_of(Material material, const fs::path& folder = {});
 
+/// The index of its glass at a wavelength, by Cauchy's law through the Abbe number.
+float ior_at(const Vessel& vessel, float wavelength_um);
+
+/// GGX's alpha. A surface that is nearly polished counts as a mirror.
+constexpr float alpha_of(float roughness) { return roughness < 0.03F ? 0 : roughness * roughness; }
+
 /// Glossy is a matte colour under a clear coat.
 enum class Finish { kMatte, kGlossy, kMetal, kGlass };
 
@@ -153,6 +159,8 @@ struct View {
   float exposure_ev = 0;
   ivec2 size{1280, 720};
 };
+/// A pixel's width at a distance of 1.
+float pixel_angle_of(const View& view);
 /// Columns: right, up and forwards, as seen from `from` looking at `to`.
 mat3 frame_towards(vec3 from, vec3 to, vec3 up = {0, 1, 0});
 
@@ -179,5 +187,8 @@ Bounds bounds_of(const Vessel& vessel);
 Bounds bounds_of(const Object& object);
 /// Of the vessels and objects, or of a small box on the origin if there are none.
 Bounds bounds_of(const Scene& scene);
+
+/// How far ambient occlusion reaches unless the user says.
+inline float usual_occlusion_mm(const Scene& scene) { return bounds_of(scene).radius() / 2; }
 
 }  // namespace milkink

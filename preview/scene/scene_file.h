@@ -4,9 +4,20 @@
 
 namespace milkink {
 
-/// A scene file, or a material's folder in a built-in studio. A `studio` that is not empty takes the place of a scene
-/// file's floor, lights, environment and camera. `size` is the picture's, which a studio frames its subject for.
-Scene load_scene(const fs::path& material_or_scene, const std::string& studio = "", std::optional<ivec2> size = {});
+/// What the command line changes in a scene.
+struct SceneOverrides {
+  /// Takes the place of a scene file's floor, lights, environment and camera, unless it is empty.
+  std::string studio;
+  /// The picture's, which a studio frames its subject for.
+  std::optional<ivec2> size;
+  /// Stops to add.
+  double exposure_ev = 0;
+  /// For a camera that will move: see `read_maps`.
+  std::optional<int> map_side;
+};
+
+/// A scene file, or a material's folder in a built-in studio.
+Scene load_scene(const fs::path& material_or_scene, const SceneOverrides& overrides = {});
 
 /// `file` names the text in errors, and relative paths start from its folder.
 Scene parse_scene(std::string_view text, const fs::path& file);

@@ -3,6 +3,7 @@
 #include "core/base/files.h"
 #include "core/formats/profile_csv.h"
 #include "core/formats/version.h"
+#include "preview/scene/materials.h"
 #include "preview/scene/mesh.h"
 #include "preview/scene/scene_file.h"
 #include "preview/scene/shells.h"
@@ -141,7 +142,8 @@ Vessel read_loose_vessel(const Toml& table, Library& library) {
 Vessel read_vessel(const Toml& table, Library& library) {
   const auto folder = table.path("material");
   if (folder && !library.vessels.contains(*folder)) {
-    library.vessels[*folder] = at_key(table, "material", [&] { return vessel_of(read_material(*folder), *folder); });
+    library.vessels[*folder] =
+        at_key(table, "material", [&] { return vessel_of(read_material_without_maps(*folder), *folder); });
   }
   Vessel vessel = folder ? library.vessels[*folder] : read_loose_vessel(table, library);
   vessel.placement = read_placement(table);
@@ -307,19 +309,31 @@ Scene read_scene(const Toml& file, std::optional<ivec2> size) {
 
 }  // namespace
 
-Scene parse_scene(std::string_view text, const fs::path& file) { return read_scene(Toml::parse(text, file), {}); }
+Scene parse_scene(std::string_view text, const fs::path& file) {
+  Scene scene = read_scene(Toml::parse(text, file), {});
+  read_maps(scene, {});
+  return scene;
+}
 
-Scene load_scene(const fs::path& material_or_scene, const std::string& studio, std::optional<ivec2> size) {
+Scene load_scene(const fs::path& material_or_scene, const SceneOverrides& overrides) {
   fs::path path = material_or_scene;
   if (!fs::exists(path)) {
     throw Error("{}: there is no such file or folder. Name a material's folder or a scene file.", path);
   }
   if (path.filename() == "material.toml") path = fs::absolute(path).parent_path();
   const bool alone = fs::is_directory(path);
-  Scene scene = alone ? Scene{.vessels = {vessel_of(read_material(path), path)}} : read_scene(Toml::read(path), size);
-  scene.camera.size = size.value_or(scene.camera.size);
-  if (studio.empty() && !alone) return scene;
-  return in_studio(std::move(scene), studio.empty() ? studio_names().front() : studio);
+  if (const auto inside = materials_in(path); !inside.empty() && !is_material(path)) {
+    throw Error("{}: is a folder of materials. Name one of them, such as {}.", path, inside.front());
+  }
+  Scene scene = alone ? Scene{.vessels = {vessel_of(read_material_without_maps(path), path)}}
+                      : read_scene(Toml::read(path), overrides.size);
+  scene.camera.size = overrides.size.value_or(scene.camera.size);
+  if (alone || !overrides.studio.empty()) {
+    scene = in_studio(std::move(scene), overrides.studio.empty() ? studio_names().front() : overrides.studio);
+  }
+  scene.camera.exposure_ev += static_cast<float>(overrides.exposure_ev);
+  read_maps(scene, overrides.map_side);
+  return scene;
 }
 
 }  // namespace milkink

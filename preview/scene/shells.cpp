@@ -160,9 +160,10 @@ void close_glass(Shells& shells) {
   shells.fused = false;
 }
 
+bool by_height(dvec2 a, dvec2 b) { return a.y < b.y; }
+
 /// `cavity` rises from the axis.
 void add_liquid(Shells& shells, const Points& cavity, double fill) {
-  const auto by_height = [](dvec2 a, dvec2 b) { return a.y < b.y; };
   const double top_mm = std::max_element(cavity.begin(), cavity.end(), by_height)->y;
   const double level_mm = glm::mix(cavity.front().y, top_mm, std::clamp(fill, 0.005, 0.995));
   for (size_t i = 1; i < cavity.size(); ++i) {
@@ -212,7 +213,25 @@ Shells shells_of(const Vessel& vessel) {
     }
   }
   if (vessel.filling != Filling::kEmpty) add_liquid(shells, cavity, vessel.fill);
+  if (const Profile& glass = shells.glass; !glass.empty() && !shells.fused) {
+    const auto top = std::max_element(glass.points().begin(), glass.points().end(), by_height);
+    shells.lip_v = static_cast<float>(1 - glass.arcs_mm()[top - glass.points().begin()] / glass.length_mm());
+  }
   return shells;
+}
+
+float layer_v_near(const Shells& shells, dvec2 point) {
+  const Points& p = shells.layer.points();
+  const std::vector<double>& arcs = shells.layer.arcs_mm();
+  double least = HUGE_VAL, v = 0;
+  for (size_t i = 1; i < p.size(); ++i) {
+    const double t = std::clamp(glm::dot(point - p[i - 1], p[i] - p[i - 1]) / square(arcs[i] - arcs[i - 1]), 0.0, 1.0);
+    const double distance = glm::distance(point, glm::mix(p[i - 1], p[i], t));
+    if (distance >= least) continue;
+    least = distance;
+    v = 1 - glm::mix(arcs[i - 1], arcs[i], t) / arcs.back();
+  }
+  return static_cast<float>(v);
 }
 
 }  // namespace milkink

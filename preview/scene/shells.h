@@ -18,6 +18,8 @@ struct Shells {
   Profile liquid;
   /// The layer has glass at its front. Otherwise it has what fills the cavity on both sides.
   bool fused = false;
+  /// The glass's v at its highest point, below which it faces the cavity. It is 0 where the layer is that face.
+  float lip_v = 0;
   /// The height of the liquid, or far below the vessel.
   float level_mm = -1e30F;
   /// Where the layer's own v is `v` (1 on the axis and 0 at the lip), the maps' v is `map_v.x + map_v.y * v`. Clamp
@@ -29,6 +31,9 @@ struct Shells {
 
 /// An outer profile that starts and ends on the axis is taken as the whole wall, and its layer as a free sheet.
 Shells shells_of(const Vessel& vessel);
+
+/// The layer's own v where it is nearest to a point (r, y), which is what shows through the wall from straight ahead.
+float layer_v_near(const Shells& shells, dvec2 point);
 
 /// A filling's index. Milk and ink are opaque, and reflect `liquid_reflectance` as Lambertians.
 constexpr float liquid_ior(Filling filling) { return filling == Filling::kEmpty ? 1.0F : 1.333F; }

@@ -25,8 +25,11 @@ bool needs_map(const Thing& thing, const Stage& stage, GlassMode glass) {
 }
 
 int wanted_side(const Thing& thing, const Stage& stage, int height) {
-  // Glass shows what is behind it unshrunk, so a vessel needs detail however small it is.
-  const float share = std::max(thing.bounds.radius() / stage.bounds().radius(), thing.vessel != nullptr ? 0.35F : 0);
+  // Glass shows what is behind it unshrunk, so a vessel needs detail however small it is. Many share the
+  // texels that four would have, since each is traced into the maps of all the others.
+  const float for_glass = 0.35F / std::sqrt(std::max(static_cast<float>(stage.scene().vessels.size()) / 4, 1.0F));
+  const float share =
+      std::max(thing.bounds.radius() / stage.bounds().radius(), thing.vessel != nullptr ? for_glass : 0);
   const float pixels = static_cast<float>(height) * share;
   // Detail that gloss would blur away is not drawn.
   const float alpha = thing.object != nullptr ? square(thing.object->surface.roughness) : 0;
@@ -96,18 +99,21 @@ void CubeMaps::allot(const Stage& stage, GlassMode glass, int height, size_t byt
 void CubeMaps::unsettle() {
   // `next_` goes on from where it was, so that every map has its turn while things keep moving.
   settled_ = maps_.empty();
+  partly_stale_ = face_ > 0;
   drawn_ = 0;
   rounds_ = 0;
   changed_ = false;
 }
 
 bool CubeMaps::draw_next(const DrawFace& draw) {
-  Map& map = maps_[next_++ % maps_.size()];
+  Map& map = maps_[next_ % maps_.size()];
   const int side = map.texture.size().x;
-  for (int face = 0; face < 6; ++face) {
-    draw(cube_face_eye(map.centre_mm, face, side, map.near_mm), {&map.texture, face}, map.thing);
-  }
+  draw(cube_face_eye(map.centre_mm, face_, side, map.near_mm), {&map.texture, face_}, map.thing);
+  if (++face_ < 6) return false;
+  face_ = 0;
+  ++next_;
   map.texture.make_mipmaps();
+  if (std::exchange(partly_stale_, false)) return false;
 
   float change = 0, mean = 0;
   for (int face = 0; face < 6; ++face) {

@@ -22,7 +22,7 @@ class CubeMaps {
   /// Something has changed, so the rounds start again.
   void unsettle();
   bool settled() const { return settled_; }
-  /// Draws the next map. Returns whether that ended a round.
+  /// Draws the next face. Returns whether that ended a round.
   bool draw_next(const DrawFace& draw);
 
   bool has_map(int thing) const { return map_of_[thing] >= 0; }
@@ -48,7 +48,9 @@ class CubeMaps {
   std::vector<int> map_of_;
   gl::Framebuffer framebuffer_;
   size_t next_ = 0, drawn_ = 0;
-  int rounds_ = 0;
+  int face_ = 0, rounds_ = 0;
+  /// The map that is being drawn was begun before the last change, so it does not count in this round.
+  bool partly_stale_ = false;
   bool settled_ = true, changed_ = false;
 };
 

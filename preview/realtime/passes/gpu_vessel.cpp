@@ -2,6 +2,8 @@
 
 #include <bit>
 
+#include "preview/scene/mesh.h"
+
 namespace milkink {
 namespace {
 
@@ -52,37 +54,6 @@ Grid<vec4> span_table(const Lathe& lathe, const Shells& shells, int first_leaf) 
   return table;
 }
 
-struct Ring {
-  dvec2 point, normal;
-  float v = 0;
-};
-
-Mesh revolve_rings(const std::vector<Ring>& rings, unsigned sides) {
-  Mesh mesh;
-  for (unsigned row = 0; row < rings.size(); ++row) {
-    for (unsigned side = 0; side <= sides; ++side) {
-      const double angle = kTurn * (side % sides) / sides;
-      const unsigned at = row * (sides + 1) + side, below = at - sides - 1;
-      mesh.positions.emplace_back(revolve(rings[row].point, angle));
-      mesh.normals.emplace_back(revolve(rings[row].normal, angle));
-      mesh.uvs.emplace_back(static_cast<double>(side) / sides, rings[row].v);
-      if (row == 0 || side == sides) continue;
-      mesh.triangles.emplace_back(below, below + 1, at + 1);
-      mesh.triangles.emplace_back(below, at + 1, at);
-    }
-  }
-  return mesh;
-}
-
-float layer_v_near(const Profile& layer, dvec2 point) {
-  if (layer.empty()) return 0;
-  const std::vector<dvec2>& points = layer.points();
-  const auto nearest = std::min_element(points.begin(), points.end(), [&](dvec2 a, dvec2 b) {
-    return glm::dot(a - point, a - point) < glm::dot(b - point, b - point);
-  });
-  return static_cast<float>(1 - layer.arcs_mm()[nearest - points.begin()] / layer.length_mm());
-}
-
 /// Up the outside and down the inside, with a ring wherever the wall has turned by a few degrees.
 Mesh skin_of(const Shells& shells) {
   constexpr int kSteps = 1024, kLongestRun = 32;
@@ -92,7 +63,7 @@ Mesh skin_of(const Shells& shells) {
       const double arc_mm = profile.length_mm() * (backwards ? kSteps - i : i) / kSteps;
       const dvec2 point = profile.point_at(arc_mm), normal = profile.normal_at(arc_mm) * (backwards ? -1.0 : 1.0);
       if (i < kSteps && i - last < kLongestRun && glm::dot(normal, rings.back().normal) > 0.997) continue;
-      rings.push_back({point, normal, layer_v_near(shells.layer, point)});
+      rings.push_back({point, normal, layer_v_near(shells, point)});
       last = i;
     }
   };
@@ -121,13 +92,6 @@ Mesh hull_of(const Lathe& lathe) {
   return revolve_rings(rings, kSides);
 }
 
-float lip_v_of(const Profile& glass) {
-  if (glass.empty()) return 0;
-  const std::vector<dvec2>& points = glass.points();
-  const auto top = std::max_element(points.begin(), points.end(), [](dvec2 a, dvec2 b) { return a.y < b.y; });
-  return static_cast<float>(1 - glass.arcs_mm()[top - points.begin()] / glass.length_mm());
-}
-
 }  // namespace
 
 GpuVessel::GpuVessel(const Vessel& vessel)
@@ -135,7 +99,6 @@ GpuVessel::GpuVessel(const Vessel& vessel)
       shells(shells_of(vessel)),
       lathe(shells.parts()),
       first_leaf(static_cast<int>(std::bit_ceil(std::max<size_t>(lathe.spans().size(), 2)))),
-      lip_v(lip_v_of(shells.glass)),
       skin(skin_of(shells)),
       hull(hull_of(lathe)) {
   spans = gl::Texture(span_table(lathe, shells, first_leaf), {.format = GL_RGBA32F, .filter = gl::Filter::kNearest});

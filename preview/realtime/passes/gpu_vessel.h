@@ -19,8 +19,6 @@ struct GpuVessel {
   /// The spans, for lathe_search.glsl.
   gl::Texture spans;
   int first_leaf = 2;
-  /// The glass's v at the top of the lip. Below that value it faces the cavity.
-  float lip_v = 0;
   /// Triangles for shadows, occlusion and the cube-map mode. Their v is that of the layer behind them.
   GpuMesh skin;
   /// A convex shape round it all, whose pixels are the ones to trace.

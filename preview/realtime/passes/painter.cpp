@@ -8,8 +8,9 @@ namespace {
 constexpr int kQuickBounces = 10, kBounces = 24;
 /// In a cube map, smaller things are not worth a call to the driver.
 constexpr float kFewestPixels = 1;
-
-float alpha_of(float roughness) { return roughness < 0.03F ? 0 : square(roughness); }
+/// The pixels times lights of one band: a fraction of a second on the slowest cards. A pixel's other work counts as
+/// a few more lights.
+constexpr double kBandWork = 5e7, kLightsAPixel = 16;
 
 const char* word(bool wanted, const char* define) { return wanted ? define : ""; }
 
@@ -26,13 +27,6 @@ std::string defines_of(const Vessel& vessel, const Shells& shells) {
 }
 
 bool is_mirror(const Surface& surface) { return surface.finish == Finish::kGlossy || surface.finish == Finish::kMetal; }
-
-/// Cauchy's law through the Abbe number, at the wavelengths of red, green and blue.
-vec3 iors_of(const Vessel& vessel) {
-  const vec3 bend =
-      (1.0F / square(vec3(0.615F, 0.545F, 0.475F)) - 1 / square(0.5876F)) / (1 / square(0.4861F) - 1 / square(0.6563F));
-  return vessel.ior + (vessel.abbe > 0 ? (vessel.ior - 1) / vessel.abbe : 0) * bend;
-}
 
 void set_maps(const gl::Program& program, const Stage& stage, const Thing& thing, float pixels) {
   const Material& material = *thing.vessel->material;
@@ -135,13 +129,13 @@ void Painter::draw_vessel(const Painting& painting, int index, float pixels) {
   set_surface(program, floor);
   program.set("u_lathe", shape.spans)
       .set("u_first_leaf", shape.first_leaf)
-      .set("u_lip_v", shape.lip_v)
+      .set("u_lip_v", shape.shells.lip_v)
       .set("u_sphere", vec4(0, shape.lathe.top_mm() - half_height, 0, std::hypot(half_height, shape.lathe.radius_mm())))
       .set("u_clearance_mm", shape.lathe.clearance_mm())
       .set("u_bounces", painting.pass == 0 ? kQuickBounces : kBounces)
       .set("u_absorption_per_mm", vessel.absorption_per_mm * vessel.placement.scale)
       .set("u_light_on_liquid", 0.4F * lit_.lights.on_floor())
-      .set("u_iors", iors_of(vessel))
+      .set("u_iors", vec3(ior_at(vessel, 0.615F), ior_at(vessel, 0.545F), ior_at(vessel, 0.475F)))
       .set("u_colours", painting.pass == 0 ? 1 : 3);
   // The hull's far side is there even when the eye is inside it.
   const Culling culling(painting.eye, true);
@@ -204,6 +198,8 @@ void Painter::draw(const Painting& painting, gl::Attachment target) {
   for (int corner = 0; corner < 4 && floor; ++corner) {
     sees_floor |= eye.ray_at(vec2(corner & 1, corner >> 1)).y * eye.position_mm.y < 0;
   }
+  const auto lights = static_cast<double>(lit_.stage.scene().lights.size());
+  const int bands = 1 + static_cast<int>((lights + kLightsAPixel) * eye.size.x * eye.size.y / kBandWork);
   const gl::Texture& depth_buffer = depth(eye.size);
   gl::Texture* mirror = nullptr;
   if (sees_floor && is_mirror(floor->surface)) {
@@ -218,16 +214,20 @@ void Painter::draw(const Painting& painting, gl::Attachment target) {
                                .brightest = blurs ? kBrightestWhenCoarse : painting.brightest};
     framebuffer_.draw_into({mirror}, {&depth_buffer});
     gl::clear({});
-    draw_things(mirrored);
-    draw_sky(mirrored);
+    gl::in_bands(eye.size, bands, [&] {
+      draw_things(mirrored);
+      draw_sky(mirrored);
+    });
     if (blurs) mirror->make_mipmaps();
   }
   framebuffer_.draw_into(target, {&depth_buffer});
   gl::clear({});
-  draw_things(painting);
-  if (painting.without < 0) draw_lamps(painting);  // reflections have their highlights instead
-  if (sees_floor) draw_floor(painting, mirror);
-  draw_sky(painting);
+  gl::in_bands(eye.size, bands, [&] {
+    draw_things(painting);
+    if (painting.without < 0) draw_lamps(painting);  // reflections have their highlights instead
+    if (sees_floor) draw_floor(painting, mirror);
+    draw_sky(painting);
+  });
 }
 
 void Painter::draw_map(const Eye& eye, Show map, gl::Attachment target) {

@@ -1,11 +1,8 @@
 #include "preview/realtime/window/document.h"
 
-#include <unistd.h>
-
 #include <utility>
 
-#include "core/base/text.h"
-#include "preview/scene/scene_file.h"
+#include "preview/scene/materials.h"
 
 namespace milkink {
 namespace {
@@ -26,35 +23,18 @@ void take_material(Vessel& vessel, const std::shared_ptr<const Material>& materi
 
 }  // namespace
 
-std::vector<fs::path> materials_in(const fs::path& folder) {
-  std::vector<fs::path> materials;
-  std::error_code unreadable;
-  for (const fs::directory_entry& entry : fs::directory_iterator(folder, unreadable)) {
-    // A material that is still being built has a hidden name.
-    if (!entry.path().filename().string().starts_with('.') &&
-        access((entry.path() / "material.toml").c_str(), R_OK) == 0) {
-      materials.push_back(entry.path());
-    }
-  }
-  std::sort(materials.begin(), materials.end(),
-            [](const fs::path& a, const fs::path& b) { return natural_less(a.string(), b.string()); });
-  return materials;
-}
-
 fs::path first_to_show(const fs::path& path) {
   if (path.filename() == "material.toml") return fs::absolute(path).parent_path();
   const std::vector<fs::path> inside = is_material(path) ? std::vector<fs::path>() : materials_in(path);
   return inside.empty() ? path : inside.front();
 }
 
-Document::Document(const fs::path& path, std::string studio, std::optional<ivec2> size)
-    : scene(load_scene(first_to_show(path), studio, size)),
+Document::Document(const fs::path& path, SceneOverrides overrides)
+    : scene(load_scene(first_to_show(path), overrides)),
       first_camera(scene.camera),
-      path_(fs::absolute(first_to_show(path)).lexically_normal()),
-      studio_(std::move(studio)) {
-  if (!path_.has_filename()) path_ = path_.parent_path();
-  stamps_ = stamps();
-}
+      path_((fs::absolute(first_to_show(path)) / "").lexically_normal().parent_path()),
+      overrides_(std::move(overrides)),
+      stamps_(stamps()) {}
 
 std::optional<fs::path> Document::neighbour(int steps) const {
   const std::vector<fs::path> materials = materials_in(path_.parent_path());
@@ -76,7 +56,8 @@ bool Document::reload_changed() {
   if (before == stamps_) return false;
   Scene fresh = scene;
   if (before.front() != stamps_.front()) {
-    fresh = load_scene(path_, studio_, scene.camera.size);
+    overrides_.size = first_camera.size;
+    fresh = load_scene(path_, overrides_);
     // Unless it is the camera that was edited.
     const View written = std::exchange(fresh.camera, scene.camera);
     if (scene_text({.camera = written}, {}) != scene_text({.camera = first_camera}, {})) fresh.camera = written;
@@ -86,12 +67,18 @@ bool Document::reload_changed() {
     for (size_t i = 0; i < fresh.vessels.size(); ++i) {
       if (before[i + 1] == stamps_[i + 1]) continue;
       auto& material = rebuilt[fresh.vessels[i].folder];
-      if (!material) material = std::make_shared<const Material>(read_material(fresh.vessels[i].folder));
+      if (!material) material = std::make_shared<const Material>(read_material_without_maps(fresh.vessels[i].folder));
       take_material(fresh.vessels[i], material);
     }
+    read_maps(fresh, overrides_.map_side);
   }
   scene = std::move(fresh);
-  stamps_ = stamps();
+  if (before.front() != stamps_.front()) {
+    // It may have other vessels now. The file keeps its stamp from before it was read, so a later save is not missed.
+    const fs::file_time_type read_at = stamps_.front();
+    stamps_ = stamps();
+    stamps_.front() = read_at;
+  }
   return true;
 }
 

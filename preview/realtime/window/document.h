@@ -1,11 +1,8 @@
 #pragma once
 
-#include "preview/scene/scene.h"
+#include "preview/scene/scene_file.h"
 
 namespace milkink {
-
-/// The materials in a folder, in natural order.
-std::vector<fs::path> materials_in(const fs::path& folder);
 
 /// A folder of materials stands for its first. Anything else stands for itself.
 fs::path first_to_show(const fs::path& path);
@@ -14,7 +11,7 @@ fs::path first_to_show(const fs::path& path);
 class Document {
  public:
   /// Takes what `load_scene` takes, or a folder of materials.
-  Document(const fs::path& path, std::string studio, std::optional<ivec2> size);
+  Document(const fs::path& path, SceneOverrides overrides);
 
   const fs::path& path() const { return path_; }
   /// The material that many places on from this one in its folder, wrapping round, if there is another.
@@ -34,7 +31,7 @@ class Document {
   Stamps stamps() const;
 
   fs::path path_;
-  std::string studio_;
+  SceneOverrides overrides_;
   Stamps stamps_;
 };
 

@@ -64,8 +64,7 @@ bool vessel_section(Session& session) {
     float wall_mm = vessel.wall_mm.value_or(material.wall_mm);
     const auto thickest_mm = static_cast<float>(material.outer.max_radius_mm() / 3);
     if (material.outer.points().back().x > 1e-3 && slide("Wall", wall_mm, thickest_mm / 50, thickest_mm, "%.1f mm")) {
-      vessel.wall_mm = wall_mm;
-      changed = true;
+      session.set_wall(wall_mm);
     }
     if (float gloss = 1 - vessel.roughness; slide("Gloss", gloss, 0, 1)) vessel.roughness = 1 - gloss, changed = true;
     changed |= slide("Backlight", vessel.backlight, 0, 1);

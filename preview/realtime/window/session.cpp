@@ -4,7 +4,7 @@
 #include "core/base/progress.h"
 #include "core/image/read.h"
 #include "core/image/write.h"
-#include "preview/scene/scene_file.h"
+#include "preview/scene/materials.h"
 #include "preview/scene/studio.h"
 #include "preview/scene/texture.h"
 
@@ -17,9 +17,11 @@ constexpr double kRestS = 0.12;
 
 }  // namespace
 
-Session::Session(Document document, const WindowOptions& options, const PreviewSettings& first_settings)
-    : settings(first_settings), options_(options), document_(std::move(document)), clock_s_(process_age_s()) {
-  scene().camera.exposure_ev += options.exposure_ev;
+Session::Session(Document document, SceneOverrides overrides, const PreviewSettings& first_settings)
+    : settings(first_settings),
+      overrides_(std::move(overrides)),
+      document_(std::move(document)),
+      clock_s_(process_age_s()) {
   set_wipe(std::exchange(settings.wipe, Wipe::kNone));
 }
 
@@ -50,9 +52,18 @@ void Session::set_exposure(float exposure_ev) {
   renderer_.expose(exposure_ev);
 }
 
+void Session::set_wall(float wall_mm) {
+  attempt([&] {
+    Vessel vessel = scene().vessels[settings.vessel];
+    vessel.wall_mm = wall_mm;
+    shells_of(vessel);  // throws if that leaves no cavity
+    scene().vessels[settings.vessel].wall_mm = wall_mm;
+    scene_changed();
+  });
+}
+
 void Session::take(Document document) {
   document_ = std::move(document);
-  scene().camera.exposure_ev += options_.exposure_ev;
   settings.vessel = light = 0;
   message.clear();
   scene_changed();
@@ -62,7 +73,8 @@ void Session::take(Document document) {
 void Session::open(const fs::path& path) {
   attempt([&] {
     if (fs::is_directory(path) || !is_image_file(path)) {
-      take(Document(path, options_.studio, scene().camera.size));
+      overrides_.size = scene().camera.size;
+      take(Document(path, overrides_));
       return;
     }
     scene().environment = {.picture = load_texture(fs::absolute(path), false)};
@@ -81,7 +93,7 @@ void Session::step(int steps) {
 
 void Session::use_studio(const std::string& studio) {
   const float exposure_ev = scene().camera.exposure_ev;
-  options_.studio = studio;
+  overrides_.studio = studio;
   scene() = in_studio(scene(), studio);
   scene().camera.exposure_ev = exposure_ev;
   document_.first_camera = scene().camera;
@@ -125,8 +137,7 @@ void Session::save_scene() {
 }
 
 fs::path Session::free_name(const std::string& suffix, const std::string& extension) const {
-  const fs::path& source = document_.path();
-  const std::string stem = fs::is_directory(source) ? source.filename() : source.stem();
+  const std::string stem = name_of(document_.path());
   for (int number = 1;; ++number) {
     const fs::path file = fs::path(folder) / fmt::format("{}{}-{:03}{}", stem, suffix, number, extension);
     if (!fs::exists(file)) return file.lexically_normal();

@@ -6,7 +6,6 @@
 #include "preview/realtime/renderer.h"
 #include "preview/realtime/window/background_render.h"
 #include "preview/realtime/window/document.h"
-#include "preview/realtime/window/window.h"
 
 namespace milkink {
 
@@ -14,7 +13,7 @@ namespace milkink {
 /// `message` and leave things as they were.
 class Session {
  public:
-  Session(Document document, const WindowOptions& options, const PreviewSettings& settings);
+  Session(Document document, SceneOverrides overrides, const PreviewSettings& settings);
 
   /// To be followed by `scene_changed()` after any edit but the camera's.
   Scene& scene() { return document_.scene; }
@@ -22,6 +21,8 @@ class Session {
   void move_camera(const View& camera);
   void reset_camera() { move_camera(document_.first_camera); }
   void set_exposure(float exposure_ev);
+  /// Of the chosen vessel.
+  void set_wall(float wall_mm);
 
   /// Also takes a picture, which becomes the environment.
   void open(const fs::path& path);
@@ -61,7 +62,7 @@ class Session {
   void follow_clock_and_files();
   void follow_render();
 
-  WindowOptions options_;
+  SceneOverrides overrides_;
   Document document_;
   Renderer renderer_;
   std::unique_ptr<BackgroundRender> render_;

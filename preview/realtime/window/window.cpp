@@ -18,7 +18,7 @@ namespace {
 /// A moving picture's resolution is chosen so that a frame takes about this long.
 constexpr double kMovingFrameS = 1.0 / 22;
 constexpr float kLeastScale = 0.125F, kScaleStep = 1.0F / 32;
-constexpr double kOrbitDegPerS = 45;
+constexpr double kOrbitDegPerS = 45, kMapSideAt512Mb = 2048;
 /// Dear ImGui takes this many frames to answer an event in full.
 constexpr int kFramesAnEvent = 3;
 
@@ -47,7 +47,6 @@ class Window {
     handle = glfwCreateWindow(64, 64, "milkink", nullptr, nullptr);
     if (handle == nullptr) throw gl::unusable(fmt::format("this display does not offer it ({})", glfw_problem()));
     glfwMakeContextCurrent(handle);
-    glfwSwapInterval(1);
     gl::load_functions(glfwGetProcAddress);
   }
   ~Window() { glfwTerminate(); }
@@ -76,6 +75,11 @@ struct Gui {
     ImGui::GetIO().IniFilename = nullptr;
     float scale = 1;
     glfwGetWindowContentScale(window, &scale, nullptr);
+    // Wayland scales a window's coordinates itself, and X11 does not.
+    int pixels = 1, points = 1;
+    glfwGetFramebufferSize(window, &pixels, nullptr);
+    glfwGetWindowSize(window, &points, nullptr);
+    scale *= static_cast<float>(points) / static_cast<float>(std::max(pixels, 1));
     scale = std::max(std::round(scale), 1.0F);  // the font is made of pixels
     ImGui::GetIO().FontGlobalScale = scale;
     ImGui::GetStyle().ScaleAllSizes(scale);
@@ -184,14 +188,17 @@ class Pacer {
 
 }  // namespace
 
-WindowFigures run_window(const WindowOptions& options, const PreviewSettings& settings) {
+WindowFigures run_window(WindowOptions options, const PreviewSettings& settings) {
   gl::limit_driver_threads();
+  // The user will zoom in, so the maps are kept about as fine as the card has room for.
+  options.overrides.map_side = static_cast<int>(kMapSideAt512Mb * std::sqrt(settings.memory_mb / 512.0));
   // The files are read while the driver loads.
-  auto loading = std::async(std::launch::async, [&] { return Document(options.input, options.studio, options.size); });
+  auto loading = std::async(std::launch::async, [&] { return Document(options.input, options.overrides); });
   const Window window;
+  glfwSwapInterval(options.orbit_s ? 0 : 1);  // the frame rate that is measured must not be the screen's
   Document document = loading.get();
   window.show(document.scene.camera.size);
-  Session session(std::move(document), options, settings);
+  Session session(std::move(document), options.overrides, settings);
   Listener listener{session};
   listen(window.handle, listener);
   const Gui gui(window.handle);

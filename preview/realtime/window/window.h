@@ -1,16 +1,14 @@
 #pragma once
 
 #include "preview/realtime/preview.h"
+#include "preview/scene/scene_file.h"
 
 namespace milkink {
 
 struct WindowOptions {
   /// A material, a folder of materials, or a scene file.
   fs::path input;
-  std::string studio;
-  std::optional<ivec2> size;
-  /// Stops to add to each scene's exposure.
-  float exposure_ev = 0;
+  SceneOverrides overrides;
   /// The camera circles the scene for this long, and then the window closes.
   std::optional<double> orbit_s;
 };
@@ -26,6 +24,6 @@ struct WindowFigures {
 };
 
 /// Shows the preview in a window until the user closes it.
-WindowFigures run_window(const WindowOptions& options, const PreviewSettings& settings);
+WindowFigures run_window(WindowOptions options, const PreviewSettings& settings);
 
 }  // namespace milkink

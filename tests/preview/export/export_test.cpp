@@ -145,6 +145,12 @@ TEST_F(Export, GlbKeepsTheSumOfTheMapsAndTheirRatio) {
   EXPECT_NEAR(share * luminance(colour(3, 3)), luminance({0.2, 0.3, 0.1}), 0.004);
 }
 
+TEST_F(Export, TheLayerOfTwoShellsBendsNoLight) {
+  const Glb glb(exported(store("glass"), "a.glb", {.two_shells = true}));
+  EXPECT_EQ(glb.json["materials"][0]["extensions"]["KHR_materials_ior"]["ior"], 1);
+  EXPECT_EQ(glb.json["materials"][1]["extensions"]["KHR_materials_ior"]["ior"], 1.5);
+}
+
 TEST_F(Export, AnOpaqueVesselHasNoGlass) {
   Material can = tumbler();
   can.layer = can.outer;
@@ -219,11 +225,12 @@ TEST_F(Export, PageShowsTheVesselInChromium) {
   Material blue = tumbler();
   blue.diffuse = blue.transmission = Image(64, 32, vec3(0.02, 0.05, 0.5));
   exported(store("blue", blue), "a.html");
-  const Outcome outcome = run_program(
-      {"chromium", "--headless", "--no-sandbox", "--disable-background-networking", "--no-first-run",
-       "--host-resolver-rules=MAP * ~NOTFOUND", "--enable-unsafe-swiftshader", "--force-prefers-reduced-motion",
-       "--virtual-time-budget=5000", "--window-size=500,500", "--user-data-dir=" + (scratch_ / "profile").string(),
-       "--screenshot=" + (scratch_ / "a.png").string(), scratch_ / "a.html"});
+  const Outcome outcome =
+      run_program({"chromium", "--headless", "--no-sandbox", "--disable-background-networking", "--no-first-run",
+                   "--disable-gpu-watchdog", "--host-resolver-rules=MAP * ~NOTFOUND", "--enable-unsafe-swiftshader",
+                   "--force-prefers-reduced-motion", "--virtual-time-budget=5000", "--window-size=500,500",
+                   "--user-data-dir=" + (scratch_ / "profile").string(),
+                   "--screenshot=" + (scratch_ / "a.png").string(), scratch_ / "a.html"});
   ASSERT_EQ(outcome.status, 0) << outcome.err;
   const Image shot = read_image(scratch_ / "a.png");
   const vec3 vessel = shot(shot.width / 2, shot.height / 2), room = shot(30, shot.height / 2);

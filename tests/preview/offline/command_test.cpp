@@ -52,12 +52,14 @@ TEST_F(RenderCommand, MergesOnlyOtherSeedsOfOneScene) {
 }
 
 TEST_F(RenderCommand, SavesAsItGoesAndKeepsThePictureOnCtrlC) {
-  const char* script = R"("$0" render "$1" -o "$2" --size 48x32 --passes 1000000 --save-every 0.1 &
-until [ -e "$2" ] || ! kill -0 $!; do sleep 0.05; done; rm "$2"; kill -INT $!; wait $!)";
-  const Outcome outcome = run_program({"bash", "-c", script, milkink_program(), scene_, scratch_ / "a.png"});
-  EXPECT_EQ(outcome.status, 0);
-  EXPECT_THAT(outcome.out, HasSubstr("Stopped"));
-  EXPECT_GT(read_image(scratch_ / "a.png")(24, 30).g, 0.05);
+  const char* script = R"("$0" render "$1" -o "$2" --size 48x32 --passes 1000000 --save-every 0.1 --json &
+until [ -e "$2" ] || ! kill -0 $!; do sleep 0.05; done; kill -INT $!; wait $!)";
+  const Outcome outcome = run_program({"bash", "-c", script, milkink_program(), scene_, scratch_ / "a.exr"});
+  ASSERT_EQ(outcome.status, 0) << outcome.err;
+  EXPECT_THAT(outcome.out, HasSubstr("\"interrupted\": true"));
+  const long paths = std::lround(std::stod(read_image_info(scratch_ / "a.exr").notes["camera_paths"]));
+  EXPECT_THAT(outcome.out, HasSubstr(fmt::format("\"camera_paths\": {},", paths)));  // the file has all the work
+  EXPECT_GT(read_image(scratch_ / "a.exr")(24, 30).g, 0.05);
 }
 
 TEST_F(RenderCommand, RefusesBadCallsBeforeItWorks) {

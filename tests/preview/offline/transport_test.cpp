@@ -7,6 +7,7 @@
 #include "core/image/read.h"
 #include "preview/offline/progressive_light.h"
 #include "preview/offline/render.h"
+#include "preview/offline/world.h"
 #include "preview/scene/scene_file.h"
 #include "preview/scene/studio.h"
 #include "tests/support/harness.h"
@@ -200,6 +201,30 @@ TEST(Vessel, OfAnyProfileRendersToFiniteLightOrIsRefused) {
   EXPECT_GT(rendered, 30);
 }
 
+TEST(World, FindsTheNearestOfManyVessels) {
+  Random random(2);
+  const auto place = [&] {
+    return vec3{random.uniform(-300, 300), random.uniform(-300, 300), random.uniform(-300, 300)};
+  };
+  Scene scene{.vessels = std::vector(20, cup(0.4F, 0.6F))};
+  std::vector<std::unique_ptr<World>> alone;
+  for (Vessel& vessel : scene.vessels) {
+    vessel.placement = {place(), place(), static_cast<float>(random.uniform(0.5, 2))};
+    alone.push_back(std::make_unique<World>(Scene{.vessels = {vessel}}));
+  }
+  const World world(scene);
+  int hits = 0;
+  for (int i = 0; i < 2000; ++i) {
+    const Ray ray{place(), i % 4 == 0 ? vec3(0, -1, 0) : glm::normalize(place())};
+    float nearest_mm = kNoHit;
+    for (const auto& one : alone) nearest_mm = std::min(nearest_mm, one->intersect(ray).distance_mm);
+    ASSERT_EQ(world.intersect(ray).distance_mm, nearest_mm);
+    ASSERT_EQ(world.blocks(ray, 200), nearest_mm < 200);
+    hits += nearest_mm < kNoHit ? 1 : 0;
+  }
+  EXPECT_GT(hits, 300);
+}
+
 TEST(Occlusion, BesideABallIsItsFormFactor) {
   Scene scene = scene_of("[floor]\n[object]\nshape = 'sphere'\nposition_mm = [0, 50, 0]");
   scene.camera = spot_view({300, 300, 0}, {70, 0, 0}, 0.5F);
@@ -209,7 +234,7 @@ TEST(Occlusion, BesideABallIsItsFormFactor) {
 }
 
 TEST(Render, DependsOnTheSeedAndNotOnTheThreads) {
-  const Scene scene = load_scene(source_dir() / "datasets/scenes/finishes.toml", "", ivec2(48, 32));
+  const Scene scene = load_scene(source_dir() / "datasets/scenes/finishes.toml", {.size = ivec2(48, 32)});
   const auto picture = [&](int threads, uint64_t seed) {
     set_thread_count(threads);
     return render(scene, {.passes = 8, .seed = seed}).picture.pixels;

@@ -39,7 +39,7 @@ TEST(PreviewCommand, WipesAgainstThePhotographFromItsCamera) {
   write_image(scratch / "vase/frame.jpg", photograph);
   const Outcome outcome =
       run_milkink({"preview", scratch / "vase", "--screenshot", scratch / "a.png", "--size", "64x48", "--wipe",
-                   "photograph", "--wipe-at", "0.25", "--photons", "0.02", "--samples", "1", "--studio", "lightbox"});
+                   "photograph", "--wipe-at", "0.25", "--photons", "0.02", "--passes", "1", "--studio", "lightbox"});
   ASSERT_EQ(outcome.status, 0) << outcome.err;
   const Image picture = read_image(scratch / "a.png");
   EXPECT_LT(glm::distance(picture(17, 5), vec3(0.5F, 0, 0)), 0.03);

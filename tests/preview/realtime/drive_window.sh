@@ -3,7 +3,7 @@
 # usage: drive_window.sh MILKINK FOLDER. FOLDER holds batch/vase_2, batch/vase_10 and rebuilt, which are materials.
 set -euo pipefail
 cd "$2"
-"$1" preview batch --studio lightbox --size 560x520 --samples 1 --photons 0.02 --json >summary.json 2>log &
+"$1" preview batch --studio lightbox --size 560x520 --passes 1 --photons 0.02 --json >summary.json 2>log &
 pid=$!
 trap 'kill "$pid" 2>/dev/null || true; cat log >&2' EXIT
 
@@ -36,18 +36,20 @@ drag 1 50 100 180 100
 xdotool click 4
 press ctrl+s vase_2-003.toml
 
-# The panel's slider for the index. The panel looks at the pointer once a frame, so the button is held until a frame
-# is sure to have been drawn.
-until_true is_settled vase_2
-point 455 227 && xdotool mousedown 1
+# The panel's slider for the index. The panel looks at the pointer once a frame, and a saved picture shows that frames
+# have been drawn. So one comes before the pointer moves there, or the panel could take the earlier clicks as its own,
+# and one before the button is let go.
 press s vase_2-001.png
-xdotool mouseup 1
+point 455 227 && xdotool mousedown 1
 press s vase_2-002.png
+xdotool mouseup 1
+press s vase_2-003.png
 press ctrl+s vase_2-004.toml
 
+touch -d '1 hour ago' rebuilt/material.toml # a coarse clock could give both materials one time
 mv batch/vase_2 old && mv rebuilt batch/vase_2
 until_true grep -q Reloaded log
-press s vase_2-003.png
+press s vase_2-004.png
 
 xdotool key Next
 until_true is_settled vase_10

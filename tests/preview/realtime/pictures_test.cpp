@@ -14,7 +14,7 @@
 namespace milkink {
 namespace {
 
-constexpr PreviewSettings kQuick = {.samples = 8, .photons = 0.2};
+constexpr PreviewSettings kQuick = {.passes = 8, .photons = 0.2};
 
 Image radiance(const Scene& scene, const PreviewSettings& settings = kQuick) {
   return preview_picture(scene, settings, false).image;
@@ -71,12 +71,12 @@ TEST(Preview, LightsTheFloorByTheInverseSquareLawAndShadowsIt) {
 
 TEST(Preview, MatchesTheIndependentReferenceAndBeatsTheCubeMapMode) {
   SKIP_WITHOUT_SHARED_DATA();
-  const Scene scene = load_scene(source_dir() / "bench/scenes/sheet.toml", "", ivec2(240, 180));
+  const Scene scene = load_scene(source_dir() / "bench/scenes/sheet.toml", {.size = ivec2(240, 180)});
   const Image reference = resize(read_image(shared_data("caustics/reference_sheet.exr")), scene.camera.size);
   const Image regions = resize(read_image(shared_data("caustics/regions.png")), scene.camera.size);
   const auto on_vase = [&](size_t i) { return regions.pixels[i].r > 0.9F; };
   const Image traced = radiance(scene, {.photons = 0.6});
-  const Image cube = radiance(scene, {.glass = GlassMode::kCubeMap, .samples = 4, .photons = 0.2});
+  const Image cube = radiance(scene, {.glass = GlassMode::kCubeMap, .passes = 4, .photons = 0.2});
   EXPECT_LT(relative_error(traced, reference), 0.005);
   EXPECT_LT(relative_error(traced, reference, on_vase), relative_error(cube, reference, on_vase) / 4);
 }
@@ -92,7 +92,7 @@ TEST(Preview, ShowsAVaseAsTheOfflineRendererDoesWhateverFillsIt) {
 
 TEST(Preview, GivesTheSamePictureEveryTime) {
   const Scene scene = in_studio({.vessels = {vessel_of(small_vase())}, .camera = {.size = {32, 48}}}, "lightbox");
-  const PreviewSettings settings = {.samples = 2, .photons = 0.02};
+  const PreviewSettings settings = {.passes = 2, .photons = 0.02};
   EXPECT_EQ(radiance(scene, settings).pixels, radiance(scene, settings).pixels);
 }
 
@@ -114,8 +114,8 @@ TEST(Preview, ReflectsAsTheOfflineRendererDoesUnderATurnedSun) {
   Scene scene = sample_scene("reflections", {128, 72});
   scene.environment.rotation_deg = 60;
   for (Object& object : scene.objects) object.surface.normal_map = {};  // its ripples are finer than these pixels
-  // Two seeds of the reference differ by 0.007 here. Turning the sun the other way must be seen.
-  EXPECT_LT(error_against_offline(scene, radiance(scene)), 0.02);
+  EXPECT_LT(error_against_offline(scene, radiance(scene)), 0.012);
+  // Turning the sun the other way must be seen.
   Scene other_way = scene;
   other_way.environment.rotation_deg = -60;
   EXPECT_GT(error_against_offline(scene, radiance(other_way)), 0.04);
@@ -189,13 +189,40 @@ TEST(Preview, ABallShowsTheFloorsReflection) {
   EXPECT_NEAR(brightest(32, 64), 0.5 * 3 / kPi, 0.1);
 }
 
+TEST(Preview, AMirrorShowsTheSkyBeyondTheFloorsEdge) {
+  // The ray leaves the top of the mirror and clears the edge. From its centre, the same way ends on the floor.
+  const Scene scene = parse_scene(R"(
+    camera = {position_mm = [0, 480, 500], target_mm = [0, 380, 0], fov_deg = 1, size = [64, 64]}
+    environment = {colour = 1}
+    floor = {low_mm = [-1400, -1400], high_mm = [1400, 1400], colour = 0}
+    object = {shape = "box", size_mm = [200, 400, 2], position_mm = [0, 200, 0], finish = "metal", colour = 1})",
+                                  "scene.toml");
+  EXPECT_NEAR(radiance(scene)(32, 32).g, 1, 0.01);
+}
+
+TEST(Preview, DrawsEveryBandOfAHeavyPicture) {
+  const Scene scene = parse_scene(R"(
+    camera = {position_mm = [0, 500, 1], target_mm = [0, 0, 0], fov_deg = 1, size = [127, 101]}
+    floor = {colour = 1}
+    light = {position_mm = [0, 1000, 0], strength = 0.001, repeat = [4096, 1, 1], step_mm = 0})",
+                                  "scene.toml");
+  for (const vec3 pixel : radiance(scene, {.passes = 1, .photons = 0.01}).pixels)
+    ASSERT_NEAR(pixel.g, 4.096 / kPi, 0.01);
+}
+
+TEST(Preview, KeepsLightThatIsTooBrightForHalfFloatsFinite) {
+  const Scene scene = parse_scene("camera.size = [16, 16]\nenvironment.colour = 1e6", "scene.toml");
+  const Image image = radiance(scene, {.wipe = Wipe::kRender, .passes = 1, .photons = 0.01, .render_s = 0.01});
+  for (const vec3 pixel : image.pixels) ASSERT_NEAR(pixel.g, 6e4, 6e3);
+}
+
 TEST(Preview, CubeMapsShrinkToStayWithinTheBudget) {
   Scene scene = sample_scene("reflections", {320, 180});
   scene.objects.resize(2);
   scene.objects[1].placement = {.position_mm = {0, 5000, 0}, .scale = 200};
   scene.floor.reset();
-  const PreviewFigures ample = preview_picture(scene, {.samples = 1, .photons = 0.01}).figures;
-  const PreviewFigures tight = preview_picture(scene, {.samples = 1, .photons = 0.01, .memory_mb = 16}).figures;
+  const PreviewFigures ample = preview_picture(scene, {.passes = 1, .photons = 0.01}).figures;
+  const PreviewFigures tight = preview_picture(scene, {.passes = 1, .photons = 0.01, .memory_mb = 16}).figures;
   EXPECT_EQ(tight.cube_maps, ample.cube_maps);
   EXPECT_LT(tight.cube_side, ample.cube_side);
   EXPECT_LE(tight.memory_mb, 16);
@@ -222,7 +249,7 @@ TEST(Suns, KeepThePicturesLight) {
 class Occlusion : public testing::TestWithParam<OcclusionMode> {
  protected:
   Image open_share(const Scene& scene) const {
-    return radiance(scene, {.occlusion = GetParam(), .occlusion_mm = 50, .show = Show::kOcclusion, .samples = 4});
+    return radiance(scene, {.occlusion = GetParam(), .occlusion_mm = 50, .show = Show::kOcclusion, .passes = 4});
   }
 };
 

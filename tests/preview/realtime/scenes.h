@@ -17,7 +17,7 @@ inline fs::path write_vase(const fs::path& folder, const Material& material = sm
 }
 
 inline Scene sample_scene(const std::string& name, ivec2 size) {
-  return load_scene(source_dir() / "datasets/scenes" / (name + ".toml"), "", size);
+  return load_scene(source_dir() / "datasets/scenes" / (name + ".toml"), {.size = size});
 }
 
 }  // namespace milkink

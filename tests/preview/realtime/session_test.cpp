@@ -50,7 +50,7 @@ TEST(Document, ReloadsAnEditedSceneAndOutlivesABrokenOne) {
     fs::last_write_time(file, fs::last_write_time(file) + std::chrono::seconds(++edits));
   };
   edit("object = {shape = 'box'}");
-  Document document(file, "", {});
+  Document document(file, {});
   document.scene.camera.position_mm = {1, 2, 3};
   EXPECT_FALSE(document.reload_changed());
   edit("object = {shape = 'bux'}");
@@ -62,14 +62,36 @@ TEST(Document, ReloadsAnEditedSceneAndOutlivesABrokenOne) {
   EXPECT_EQ(document.scene.camera.position_mm, vec3(1, 2, 3));
 }
 
+TEST(Document, KeepsTheCommandLinesExposureWhenTheCameraIsEdited) {
+  const Scratch scratch;
+  const fs::path file = scratch / "scene.toml";
+  write_file(file, "camera.fov_deg = 20");
+  Document document(file, {.exposure_ev = 2});
+  write_file(file, "camera.fov_deg = 30");
+  fs::last_write_time(file, fs::last_write_time(file) + std::chrono::seconds(2));
+  ASSERT_TRUE(document.reload_changed());
+  EXPECT_EQ(document.scene.camera.fov_deg, 30);
+  EXPECT_EQ(document.scene.camera.exposure_ev, 2);
+}
+
+TEST(Session, RefusesAWallThatLeavesNoCavity) {
+  const Scratch scratch;
+  const gl::HeadlessContext context;
+  Session session(Document(write_vase(scratch / "vase"), {}), {}, {});
+  session.set_wall(3);
+  session.set_wall(500);
+  EXPECT_THAT(session.message, testing::HasSubstr("no room"));
+  EXPECT_EQ(session.scene().vessels[0].wall_mm, 3);
+}
+
 TEST(Session, OpensDroppedFilesAndRendersOffline) {
   const Scratch scratch;
   const gl::HeadlessContext context;
   write_file(scratch / "box.toml", "object = {shape = 'box', colour = 0}\ncamera = {size = [32, 24]}");
   write_file(scratch / "notes.txt", "Nothing to show.");
   write_image(scratch / "sky.exr", Image(8, 4, vec3(0.25F)));
-  Session session(Document(source_dir() / "datasets/scenes/moving_lights.toml", "", {}), {},
-                  {.samples = 2, .photons = 0.01, .render_s = 0.1});
+  Session session(Document(source_dir() / "datasets/scenes/moving_lights.toml", {}), {},
+                  {.passes = 2, .photons = 0.01, .render_s = 0.1});
   session.folder = scratch.path();
   session.open(scratch / "box.toml");
   session.open(scratch / "notes.txt");

@@ -43,8 +43,8 @@ TEST(Window, AnswersThePointerTheKeysThePanelAndARebuild) {
     return std::count_if(picture.pixels.begin(), picture.pixels.end(),
                          [](vec3 p) { return p.r > 1.3F * std::max(p.g, p.b); });
   };
-  EXPECT_GT(red_pixels("vase_2-003.png"), 2 * red_pixels("vase_2-002.png") + 1000);
-  EXPECT_THAT(read_file(scratch / "summary.json", 1), testing::HasSubstr("vase_2-003.png"));
+  EXPECT_GT(red_pixels("vase_2-004.png"), 2 * red_pixels("vase_2-003.png") + 1000);
+  EXPECT_THAT(read_file(scratch / "summary.json", 1), testing::HasSubstr("vase_2-004.png"));
 }
 
 }  // namespace

@@ -97,6 +97,21 @@ TEST(Meshes, AreGeneratedFacingOutwards) {
   }
 }
 
+TEST(SceneFile, ReadsMapsOnlyAsFinelyAsThePictureShowsThem) {
+  const Scratch scratch;
+  const Image map(8192, 8, vec3(0.5F));
+  const Profile wall({{40, 0}, {40, 100}});
+  write_material(scratch / "vase",
+                 {.outer = wall, .layer = inset(wall, 4), .diffuse = map, .transmission = map, .reflection = map});
+  const auto width = [&](const SceneOverrides& overrides) {
+    return load_scene(scratch / "vase", overrides).vessels[0].material->reflection.width;
+  };
+  EXPECT_EQ(width({.size = ivec2(320, 180)}), 1024);
+  EXPECT_EQ(width({.size = ivec2(7680, 4320)}), 8192);
+  EXPECT_EQ(width({.map_side = 2000}), 2048);
+  EXPECT_THAT(error_of([&] { load_scene(scratch.path()); }), testing::HasSubstr("folder of materials"));
+}
+
 TEST(SceneFile, EverySampleLoads) {
   for (const auto& entry : fs::directory_iterator(source_dir() / "datasets/scenes")) {
     if (entry.path().extension() != ".toml") continue;
