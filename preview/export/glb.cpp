@@ -110,9 +110,8 @@ Json material_of(const Part& part, const Vessel& vessel) {
     // Any thickness above 0 tells a path tracer that the mesh is solid.
     extensions["KHR_materials_volume"]["thicknessFactor"] = std::max(vessel.material->wall_mm, 0.5) * kMetresPerMm;
   } else {
-    // The wall's inner face already reflects here. Some programs bend light at any sheet whose index is not 1.
+    // So it reflects nothing, which the wall's inner face does for it, and bends nothing, which Blender would.
     extensions["KHR_materials_ior"]["ior"] = 1;
-    extensions["KHR_materials_specular"]["specularFactor"] = 0;
   }
   return material;
 }
