@@ -1,3 +1,4 @@
 pkg_check_modules(CODECS REQUIRED IMPORTED_TARGET
-                  OpenImageIO lcms2 libavcodec libavformat libavutil libexif libheif libjpeg libraw libswscale)
-milkink_library(image FOLDERS decode PUBLIC milkink_base PRIVATE PkgConfig::CODECS opencv::core opencv::imgproc)
+                  OpenEXR lcms2 libavcodec libavformat libavutil libexif libheif libjpeg libpng libraw libswscale
+                  libtiff-4>=4.5 libwebp libwebpdemux stb)
+milkink_library(image FOLDERS codecs PUBLIC milkink_base PRIVATE PkgConfig::CODECS opencv::core opencv::imgproc tiffxx)

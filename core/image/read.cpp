@@ -3,23 +3,9 @@
 #include <set>
 
 #include "core/base/files.h"
-#include "core/image/decode/decoder.h"
+#include "core/image/codecs/decoder.h"
 
 namespace milkink {
-namespace {
-
-std::unique_ptr<Decoder> open_decoder(const fs::path& path) {
-  std::error_code error;
-  if (fs::file_size(path, error) == 0) throw damaged_image(path, "the file is empty");
-  if (error) throw Error("{}: cannot be read ({}). Check the name.", path, error.message());
-  std::unique_ptr<Decoder> decoder = is_raw_file(path) ? open_raw(path) : open_jpeg(path);
-  if (!decoder) decoder = open_with_oiio(path);
-  check_image_size(path, decoder->stored_size);
-  return decoder;
-}
-
-}  // namespace
-
 bool is_raw_file(const fs::path& path) {
   static const std::set<std::string> raw = {".3fr", ".arw", ".cr2", ".cr3", ".crw", ".dng", ".fff", ".iiq", ".mos",
                                             ".nef", ".nrw", ".orf", ".pef", ".raf", ".rw2", ".rwl", ".srw"};

@@ -14,24 +14,17 @@ extern "C" {
 
 #include "core/base/files.h"
 #include "core/base/parallel.h"
-#include "core/image/decode/colour_space.h"
-#include "core/image/decode/decoder.h"
+#include "core/image/codecs/decoder.h"
 
 namespace milkink {
 namespace {
 
-NamedSpace space_of(const AVFrame& frame) {
-  if (frame.color_trc == AVCOL_TRC_ARIB_STD_B67) return NamedSpace::kHlg;
-  if (frame.color_primaries == AVCOL_PRI_BT2020) return NamedSpace::kRec2020;
-  return frame.color_primaries == AVCOL_PRI_SMPTE432 ? NamedSpace::kDisplayP3 : NamedSpace::kSrgb;
-}
-
 class FrameDecoder : public Decoder {
  public:
-  FrameDecoder(std::shared_ptr<AVFrame> frame, ivec2 size, int turn) : frame_(std::move(frame)) {
+  FrameDecoder(std::shared_ptr<AVFrame> frame, ivec2 size, int turn, NamedSpace space)
+      : frame_(std::move(frame)), space_(space) {
     stored_size = size;
     orientation = turn;
-    info.clips = true;
   }
 
  private:
@@ -61,16 +54,12 @@ class FrameDecoder : public Decoder {
     const std::array<int, 4> strides = {static_cast<int>(2 * stride)};
     sws_scale(scaler.get(), part->data, part->linesize, 0, part->height, planes.data(), strides.data());
 
-    const ColourSpace& space = ColourSpace::find({}, space_of(*frame_));
-    RowReducer rows(region, request.reduction);
-    for (int y = region.y - low.y; y < region.y - low.y + region.height; ++y) {
-      space.to_linear(&samples[y * stride + size_t{3} * (region.x - low.x)], 3, region.width, rows.next_row());
-      rows.keep();
-    }
-    return rows.finish();
+    return linear_crop(region, request.reduction, ColourSpace::find({}, space_), 3,
+                       [&](int y) { return &samples[(y - low.y) * stride + size_t{3} * (region.x - low.x)]; });
   }
 
   std::shared_ptr<AVFrame> frame_;
+  NamedSpace space_;
 };
 
 int orientation_of(const AVStream* stream) {
@@ -93,6 +82,7 @@ struct Video::State {
   AVCodecContext* codec = nullptr;
   AVPacket* packet = av_packet_alloc();
   AVStream* stream = nullptr;
+  NamedSpace space = NamedSpace::kSrgb;
 
   ~State() {
     av_packet_free(&packet);
@@ -132,9 +122,7 @@ Video::Video(const fs::path& path) : state_(std::make_unique<State>()) {
   const AVCodec* decoder = nullptr;
   s.stream = s.file->streams[s.check(av_find_best_stream(s.file, AVMEDIA_TYPE_VIDEO, -1, -1, &decoder, 0))];
   check_image_size(path, s.size());
-  if (s.stream->codecpar->color_trc == AVCOL_TRC_SMPTE2084) {
-    throw Error("{}: is HDR10 video, whose colours we cannot measure. Record with HDR off.", path);
-  }
+  s.space = space_from_tags(path, s.stream->codecpar->color_primaries, s.stream->codecpar->color_trc);
   s.codec = avcodec_alloc_context3(decoder);
   s.check(avcodec_parameters_to_context(s.codec, s.stream->codecpar));
   s.codec->thread_count = thread_count();
@@ -144,7 +132,7 @@ Video::Video(const fs::path& path) : state_(std::make_unique<State>()) {
 Video::~Video() = default;
 
 ImageInfo Video::info() const {
-  return FrameDecoder(nullptr, state_->size(), orientation_of(state_->stream)).upright_info();
+  return FrameDecoder(nullptr, state_->size(), orientation_of(state_->stream), state_->space).upright_info();
 }
 
 int Video::count_frames() {
@@ -164,8 +152,8 @@ std::function<Crop(const CropRequest&)> Video::next() {
   if (ivec2(frame->width, frame->height) != s.size()) {
     throw Error("{}: the picture changes size part-way. Cut out one turn at one size.", s.path);
   }
-  return [frame, size = s.size(), turn = orientation_of(s.stream)](const CropRequest& request) {
-    return FrameDecoder(frame, size, turn).read_upright(request);
+  return [frame, size = s.size(), turn = orientation_of(s.stream), space = s.space](const CropRequest& request) {
+    return FrameDecoder(frame, size, turn, space).read_upright(request);
   };
 }
 

@@ -5,23 +5,13 @@
 #include "core/image/colour.h"
 #include "core/image/video.h"
 #include "core/image/write.h"
+#include "tests/core/ramp.h"
 #include "tests/support/harness.h"
 
 namespace milkink {
 namespace {
 
 using testing::HasSubstr;
-
-/// Smooth, and different everywhere: red grows to the right and green downwards.
-vec3 ramp_at(vec2 at) { return {0.1F + at.x / 300, 0.1F + at.y / 200, 0.3F}; }
-
-Image ramp(ivec2 size = {203, 131}) {
-  Image image(size.x, size.y);
-  for (int y = 0; y < size.y; ++y) {
-    for (int x = 0; x < size.x; ++x) image(x, y) = ramp_at(vec2(x, y) + 0.5F);
-  }
-  return image;
-}
 
 std::string little_endian(const std::vector<int>& halves) {
   std::string bytes;
@@ -36,20 +26,6 @@ std::string with_exif(const std::string& jpeg, int orientation, const std::strin
       little_endian({1, 0xA005, 4, 1, 0, 56, 0, 0, 0}) + little_endian({1, 1, 2, 4, 0}) + index + std::string(5, '\0');
   return jpeg.substr(0, 2) + "\xFF\xE1" + '\0' + static_cast<char>(tiff.size() + 8) + "Exif" + std::string(2, '\0') +
          tiff + jpeg.substr(2);
-}
-
-/// Reads random crops, and expects each pixel to be the ramp's at the place that `stored` gives.
-void expect_crops_show(const fs::path& file, const std::function<vec2(vec2)>& stored, float tolerance) {
-  const ivec2 size = read_image_info(file).size;
-  Random random(5);
-  for (int i = 0; i < 12; ++i) {
-    const ivec2 corner(vec2(size - 40) * vec2(random.uniform(), 0.5F) + vec2(0, i));
-    const Crop crop = read_crop(file, {Rect{corner.x, corner.y, 25, 30}, 1 << i % 4});
-    for (const vec2 at : {vec2(corner) + 8.0F, vec2(corner) + vec2(17, 22)}) {
-      EXPECT_LT(glm::distance(sample(crop.pixels, crop.locate(at)), ramp_at(stored(at))), tolerance)
-          << file << ", crop " << i;
-    }
-  }
 }
 
 TEST(Images, EveryFormatGivesTheSameCrops) {

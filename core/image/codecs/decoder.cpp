@@ -1,7 +1,9 @@
-#include "core/image/decode/decoder.h"
+#include "core/image/codecs/decoder.h"
 
+#include <cstring>
 #include <opencv2/core.hpp>
 
+#include "core/base/files.h"
 #include "core/image/opencv.h"
 
 namespace milkink {
@@ -25,6 +27,23 @@ struct Turn {
     return {mirror_x ? upright.x - r.x - r.width : r.x, mirror_y ? upright.y - r.y - r.height : r.y, r.width, r.height};
   }
 };
+
+auto opener_for(const fs::path& path) {
+  if (std::error_code error; fs::exists(path, error) && !fs::is_regular_file(path, error))
+    throw Error("{}: is not a file. Name a picture.", path);
+  std::string start(12, '\0');
+  if (std::fread(start.data(), 1, start.size(), open_for_reading(path).get()) == 0)
+    throw damaged_image(path, "the file is empty");
+  if (start.starts_with("\xFF\xD8")) return open_jpeg;
+  if (is_raw_file(path)) return open_raw;
+  if (start.starts_with("\x89PNG")) return open_png;
+  if (start.starts_with("II") || start.starts_with("MM")) return open_tiff;
+  if (start.starts_with("\x76\x2F\x31\x01")) return open_exr;
+  if (start.substr(4, 4) == "ftyp") return open_heif;
+  if (start.ends_with("WEBP")) return open_webp;
+  if (start.starts_with("#?") || start.starts_with("BM") || extension_of(path) == ".tga") return open_texture;
+  throw damaged_image(path, "it is not in a format that we know");
+}
 
 }  // namespace
 
@@ -66,11 +85,16 @@ void check_image_size(const fs::path& path, ivec2 size) {
   }
 }
 
-std::optional<double> focal_px_from(const ExifLens& lens, ivec2 stored_size) {
-  if (lens.focal_35mm > 0) return lens.focal_35mm * glm::length(dvec2(stored_size)) / glm::length(dvec2(36, 24));
-  const double unit_mm = lens.plane_unit == 3 ? 10 : lens.plane_unit == 4 ? 1 : 25.4;
-  const double resized = lens.pixel_x_dimension > 0 ? stored_size.x / lens.pixel_x_dimension : 1;
-  return if_positive(lens.focal_mm * lens.plane_resolution / unit_mm * resized);
+File open_for_reading(const fs::path& path) {
+  File file(std::fopen(path.c_str(), "rbe"), std::fclose);
+  if (!file) throw Error("{}: cannot be read ({}). Check the name and its permissions.", path, std::strerror(errno));
+  return file;
+}
+
+std::unique_ptr<Decoder> open_decoder(const fs::path& path) {
+  std::unique_ptr<Decoder> decoder = opener_for(path)(path);
+  check_image_size(path, decoder->stored_size);
+  return decoder;
 }
 
 }  // namespace milkink

@@ -1,7 +1,8 @@
-#include "core/image/decode/colour_space.h"
+#include "core/image/codecs/colour_space.h"
 
 #include <lcms2.h>
 
+#include <array>
 #include <map>
 #include <mutex>
 #include <string>
@@ -61,6 +62,14 @@ Handle transform_to_linear(const Handle& profile) {
 
 }  // namespace
 
+NamedSpace space_from_tags(const fs::path& path, int primaries, int transfer) {
+  constexpr int kRec2020Primaries = 9, kDisplayP3Primaries = 12, kPqTransfer = 16, kHlgTransfer = 18;
+  if (transfer == kPqTransfer) throw Error("{}: is HDR10, whose colours we cannot measure. Shoot with HDR off.", path);
+  if (transfer == kHlgTransfer) return NamedSpace::kHlg;
+  if (primaries == kRec2020Primaries) return NamedSpace::kRec2020;
+  return primaries == kDisplayP3Primaries ? NamedSpace::kDisplayP3 : NamedSpace::kSrgb;
+}
+
 const ColourSpace& ColourSpace::find(std::string_view icc, NamedSpace otherwise) {
   static std::mutex mutex;
   static std::map<std::pair<std::string, NamedSpace>, ColourSpace> known;
@@ -82,9 +91,16 @@ ColourSpace::ColourSpace(std::string_view icc, NamedSpace otherwise) : curves_8_
   const std::array tags = {cmsSigRedTRCTag, cmsSigGreenTRCTag, cmsSigBlueTRCTag};
   for (int c = 0; c < 3; ++c) {
     const auto* curve = shaper ? static_cast<const cmsToneCurve*>(cmsReadTag(profile.get(), tags[c])) : nullptr;
+    // Curves are smooth enough to be straight between these points, of which every sixteenth is an 8-bit code.
+    constexpr int kSpans = 255 * 16;
+    std::array<float, kSpans + 2> points{};
+    for (int i = 0; i <= kSpans; ++i) {
+      const float x = static_cast<float>(i) / kSpans;
+      points[i] = curve != nullptr ? cmsEvalToneCurveFloat(curve, x) : x;
+    }
     for (int i = 0; i < 65536; ++i) {
-      const float x = static_cast<float>(i) / 65535;
-      curves_16_[i][c] = curve != nullptr ? cmsEvalToneCurveFloat(curve, x) : x;
+      const int span = i * kSpans / 65535;
+      curves_16_[i][c] = glm::mix(points[span], points[span + 1], static_cast<float>(i * kSpans % 65535) / 65535);
     }
   }
   for (size_t i = 0; i < 256; ++i) curves_8_[i] = curves_16_[i * 257];
@@ -114,6 +130,15 @@ void ColourSpace::to_linear(const uint8_t* samples, int channels, int count, vec
 
 void ColourSpace::to_linear(const uint16_t* samples, int channels, int count, vec3* out) const {
   convert(samples, channels, count, out, curves_16_);
+}
+
+void ColourSpace::to_linear(const float* samples, int channels, int count, vec3* out) const {
+  for (int i = 0; i < count; ++i, samples += channels) {
+    const vec3 light = channels >= 3 ? vec3(samples[0], samples[1], samples[2]) : vec3(samples[0]);
+    out[i] = !std::isfinite(light.r + light.g + light.b) ? vec3(0)
+             : same_primaries_                           ? light
+                                                         : srgb_from_primaries_ * light;
+  }
 }
 
 }  // namespace milkink

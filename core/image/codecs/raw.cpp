@@ -1,9 +1,8 @@
-// Camera RAW through LibRaw, which OpenImageIO also uses but without a way to develop only a strip.
+// Camera RAW through LibRaw. The whole sensor is unpacked, and only the region is developed.
 
 #include <libraw/libraw.h>
 
-#include "core/image/decode/colour_space.h"
-#include "core/image/decode/decoder.h"
+#include "core/image/codecs/exif.h"
 
 namespace milkink {
 namespace {
@@ -16,11 +15,10 @@ class RawDecoder : public Decoder {
     const libraw_data_t& data = raw_.imgdata;
     stored_size = {data.sizes.width, data.sizes.height};
     orientation = "12435867"[data.sizes.flip & 7] - '0';
-    info.clips = true;
     info.exposure_s = if_positive(data.other.shutter);
     info.f_number = if_positive(data.other.aperture);
     info.iso = if_positive(data.other.iso_speed);
-    info.focal_px = focal_px_from({.focal_35mm = static_cast<double>(data.lens.FocalLengthIn35mmFormat)}, stored_size);
+    info.focal_px = focal_px_from_35mm(data.lens.FocalLengthIn35mmFormat, stored_size);
     const float* gains =
         data.color.cam_mul[0] > 0 && data.color.cam_mul[1] > 0 ? data.color.cam_mul : data.color.pre_mul;
     if (gains[1] > 0) info.white_balance = vec3(gains[0], gains[1], gains[2]) / gains[1];
@@ -60,13 +58,9 @@ class RawDecoder : public Decoder {
     const ivec2 developed(raw_.imgdata.sizes.iwidth, raw_.imgdata.sizes.iheight), start = (corner - low) / shrink;
     const ivec2 size = glm::min((ivec2(region.width, region.height) + shrink - 1) / shrink, developed - start);
     if (size.x < 1 || size.y < 1) throw damaged_image(path_, "this sensor's layout is not supported");
-    RowReducer rows({0, 0, size.x, size.y}, request.reduction / shrink);
-    const ColourSpace& space = ColourSpace::find({}, NamedSpace::kLinear);
-    for (int y = 0; y < size.y; ++y) {
-      space.to_linear(raw_.imgdata.image[(start.y + y) * developed.x + start.x], 4, size.x, rows.next_row());
-      rows.keep();
-    }
-    Crop crop = rows.finish();
+    Crop crop = linear_crop({start.x, start.y, size.x, size.y}, request.reduction / shrink,
+                            ColourSpace::find({}, NamedSpace::kLinear), 4,
+                            [&](int y) { return raw_.imgdata.image[y * developed.x + start.x]; });
     crop.region = {region.x, region.y, crop.region.width * shrink, crop.region.height * shrink};
     return crop;
   }

@@ -1,18 +1,21 @@
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <memory>
 #include <string_view>
 #include <vector>
 
+#include "core/base/error.h"
 #include "core/base/math.h"
 
 namespace milkink {
 
 enum class NamedSpace { kSrgb, kLinear, kAdobeRgb, kDisplayP3, kRec2020, kHlg };
 
-/// Turns a file's whole-number samples into linear light with sRGB primaries.
+/// The space of a video or a HEIC with those code points of ITU-T H.273. HDR10 is refused.
+NamedSpace space_from_tags(const fs::path& path, int primaries, int transfer);
+
+/// Turns a file's samples into linear light with sRGB primaries.
 class ColourSpace {
  public:
   /// The space of an ICC profile, or `otherwise` if `icc` holds no RGB profile. Spaces are made once and kept.
@@ -21,6 +24,8 @@ class ColourSpace {
   /// Converts `count` pixels of `channels` samples each. One or two channels are grey, and alpha is ignored.
   void to_linear(const uint8_t* samples, int channels, int count, vec3* out) const;
   void to_linear(const uint16_t* samples, int channels, int count, vec3* out) const;
+  /// These are linear already, so only the primaries change. What is not a number becomes black.
+  void to_linear(const float* samples, int channels, int count, vec3* out) const;
 
  private:
   ColourSpace(std::string_view icc, NamedSpace otherwise);
