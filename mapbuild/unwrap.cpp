@@ -6,6 +6,7 @@
 #include "calibration/angles.h"
 #include "core/base/parallel.h"
 #include "core/base/progress.h"
+#include "core/base/simd.h"
 #include "core/image/cubic.h"
 #include "core/image/opencv.h"
 #include "mapbuild/place_frame.h"
@@ -193,7 +194,7 @@ class Unwrapper {
     return {corner.x, corner.y, end.x - corner.x, end.y - corner.y};
   }
 
-  Tile read_tile(const FramePixels& frame, const cv::Matx23f& to_crop, const Pose& pose, Rect texels,
+  VECTOR_CLONES Tile read_tile(const FramePixels& frame, const cv::Matx23f& to_crop, const Pose& pose, Rect texels,
                  const std::vector<float>& column_weights) const {
     const cv::Mat2f positions = strip_positions(rig_, job_.pass, pose, layout_, texels);
     const vec2 origin(to_crop(0, 2), to_crop(1, 2)), size(frame.pixels.size());

@@ -28,6 +28,13 @@ void flush_to_disk(const fs::path& path) {
   if (failed) throw write_error(path);
 }
 
+void start_flushing(const fs::path& path) {
+  const int file = open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  if (file < 0) throw write_error(path);
+  posix_fadvise(file, 0, 0, POSIX_FADV_DONTNEED);
+  close(file);
+}
+
 std::string read_file(const fs::path& path, int limit_mb) {
   std::error_code error;
   const auto size = fs::file_size(path, error);

@@ -19,6 +19,9 @@ void check_replaceable(const fs::path& path, std::string_view mark);
 /// Returns once the file, or the folder's list of names, is on the disk.
 void flush_to_disk(const fs::path& path);
 
+/// Starts to put a growing file on the disk, and frees the memory of what is there already, which its next part reuses.
+void start_flushing(const fs::path& path);
+
 /// A file or folder that is made under a hidden name beside its destination, and appears whole on `commit()` or not
 /// at all. What a killed process left for the same destination is cleared away.
 class Staged {

@@ -133,7 +133,8 @@ Image write_exr_rows(const fs::path& path, const ImageRows& rows, int longest) t
   fs::create_directories(path.parent_path());
   Imf::Header header = header_for(rows.size, {});
   // At a camera's resolution most bits are its noise: compression saves a third, and doubles the time of a build.
-  if (1e-6 * rows.size.x * rows.size.y > kMostMegapixelsCompressed) header.compression() = Imf::NO_COMPRESSION;
+  const bool large = 1e-6 * rows.size.x * rows.size.y > kMostMegapixelsCompressed;
+  if (large) header.compression() = Imf::NO_COMPRESSION;
   auto file = std::make_unique<Imf::OutputFile>(path.c_str(), header);
   cv::Mat band(kBandRows, rows.size.x, CV_16FC3);
   int top = 0;
@@ -144,6 +145,7 @@ Image write_exr_rows(const fs::path& path, const ImageRows& rows, int longest) t
   Image reduced = reduced_copy({rows.size, read}, longest, [&](int first, int end) {
     write_rows(*file, band.rowRange(0, end - first));
     top = end;
+    if (large) start_flushing(path);
   });
   file.reset();
   flush_to_disk(path);
