@@ -30,6 +30,7 @@ struct Shot {
   double table_deg = 0;
   std::optional<double> lamp_deg;  // if it has a motor
   double stops = 0;                // from the locked exposure
+  bool test = false;               // it is for checks/, and is no frame
   bool careful = false;            // take the time to be sure that no other picture follows this one
 };
 

@@ -200,9 +200,9 @@ Guidance guide_pass(Studio& studio, ShootSettings& facts) {
       if (lower_case(answer).starts_with('t')) continue;
       // Only now, since the lamp may have been moved between tests.
       if (first_pass) ask_facts(studio, facts);
-      note(fmt::format("Shooting {} frames of {}. Ctrl-C stops, and the same command goes on.", frames, studio.pass));
     }
     for (const std::string& concern : concerns) studio.warn(concern);
+    if (attended) note(fmt::format("Shooting {} frames. Ctrl-C stops, and the same command goes on.", frames));
     studio.store.set_model(survey.first);
     return {frames, still_milk(studio, survey)};
   }

@@ -68,7 +68,9 @@ Shot Studio::shot(double stops, bool careful) const {
 
 Inspected Studio::take_check(double stops, bool careful) {
   stop_if_interrupted();
-  camera.expose(shot(stops, careful));
+  Shot test = shot(stops, careful);
+  test.test = true;
+  camera.expose(test);
   const Exposure exposure{stops, camera.collect()};
   Inspected seen = store.keep_check(exposure);
   camera.expect_quiet();

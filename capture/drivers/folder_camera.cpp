@@ -69,7 +69,7 @@ class FolderCamera : public Camera {
     raws_.clear();
     careful_ = shot.careful || files_a_shot_ == 0;
     if (rig_.trigger.empty()) {
-      note(fmt::format("Take the picture at {:.4g}° now.", shot.table_deg));
+      note(fmt::format("Take {} picture at {:.4g}° now.", shot.test ? "a test" : "the", shot.table_deg));
     } else {
       run_trigger(rig_.trigger, rig_.timeout_s);
     }

@@ -6,6 +6,8 @@
 #include "capture/drivers/descriptor.h"
 #include "capture/rig.h"
 
+// What the serial drivers share.
+
 namespace milkink::capture {
 
 /// For homing, and for a move that another run left going.

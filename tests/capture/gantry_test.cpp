@@ -89,6 +89,14 @@ TEST(Gantry, UnlockDoesNotReachALaterAlarm) {
   EXPECT_THAT(rig.controller.lines("$X"), testing::IsEmpty());
 }
 
+TEST(Gantry, MarlinGoesOnFromItsCountsAfterAMoveWasCutShort) {
+  FakeRig rig({.firmware = Firmware::kMarlin});
+  EXPECT_FAILS(capture_with(rig, 36, [&](pid_t) { rig.controller.inject(ControllerFault::kLimitSwitch); }),
+               "endstops hit");
+  ASSERT_DONE(rig.capture(milk_pass(36)));
+  expect_true_pass(rig, 36, kFoundDeg);
+}
+
 TEST(Gantry, MarlinDoesNotHomeForAnAxisThatItLacks) {
   FakeRig rig({.firmware = Firmware::kMarlin, .gantry_keys = "home = true", .table_keys = "letter = 'A'"});
   EXPECT_FAILS(rig.capture(milk_pass(4)), "has no A axis");

@@ -57,7 +57,6 @@ class FakeCamera {
   void empty_card() { card_full_ = false; }
   void fill_with_ink() { ink_ = true; }
 
-  int shots() const { return shots_; }
   int calls() const { return calls_; }
   int pictures_held();
 
@@ -110,7 +109,7 @@ class FakeCamera {
   capture::Descriptor listener_, commands_, events_;
   int port_ = 0;
   std::atomic<bool> card_full_ = false, ink_ = false;
-  std::atomic<int> shots_ = 0, calls_ = 0;
+  std::atomic<int> calls_ = 0;
 
   std::mutex faults_mutex_, objects_mutex_, action_mutex_;
   std::function<void()> at_shutter_;
@@ -122,6 +121,7 @@ class FakeCamera {
   std::string canon_records_;
   std::optional<Exposure> exposure_;
   uint32_t next_handle_ = 100, folder_ = 0;
+  int shots_ = 0;
   double sleep_s_ = 0;  // before the reply in hand
   bool refuse_delete_ = false, drop_ = false;
   std::jthread thread_;
