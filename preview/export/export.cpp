@@ -27,6 +27,9 @@ void read_textures(const fs::path& folder, int longest, bool with_reflection, Ma
 Exported export_rollout(const fs::path& folder, const Material& material, bool true_scale, const fs::path& file,
                         const ExportOptions& options) {
   check_image_destination(file);
+  if (material.opaque && options.pass != ExportOptions().pass) {
+    throw Error("{}: is opaque, so it has no {} pass. Leave out --pass.", folder, options.pass);
+  }
   const fs::path source = folder / (material.opaque ? "rollout.exr" : fmt::format("rollout_{}.exr", options.pass));
   if (!fs::exists(source)) throw Error("{}: is missing. Build the material from its shoot with mapbuild.", source);
   if (options.dpi && !true_scale) {
@@ -57,7 +60,8 @@ std::string export_format_of(const fs::path& file) {
 
 Exported export_material(const fs::path& folder, const fs::path& file, const ExportOptions& options) {
   const std::string format = export_format_of(file);
-  if (format.empty()) throw UsageError("{}: end the name with .glb, .obj, .html or .tif.", file);
+  if (format.empty())
+    throw UsageError("{}: end the name with .glb, .obj, .html or .tif, or give --format for a folder.", file);
   Material material = read_material_without_maps(folder);
   const auto scale = material.made.find("scale");
   const bool true_scale = scale == material.made.end() || scale->second == "measured";

@@ -92,6 +92,8 @@ void find_bounds(Mesh& mesh) {
   mesh.low = bounds.low, mesh.high = bounds.high;
 }
 
+bool is_gltf(const fs::path& path) { return extension_of(path) == ".gltf" || extension_of(path) == ".glb"; }
+
 void add_imported(Mesh& mesh, const aiMesh& part, float scale) {
   const auto first = static_cast<unsigned>(mesh.positions.size());
   if (!part.HasNormals()) return;  // points and lines
@@ -156,10 +158,12 @@ Mesh revolve_rings(const std::vector<Ring>& rings, unsigned sides) {
   return mesh;
 }
 
+bool is_mesh_file(const fs::path& path) {
+  return is_gltf(path) || extension_of(path) == ".obj" || extension_of(path) == ".ply";
+}
+
 Mesh read_mesh(const fs::path& path) {
-  const std::string extension = extension_of(path);
-  const bool gltf = extension == ".gltf" || extension == ".glb";
-  if (!gltf && extension != ".obj" && extension != ".ply") {
+  if (!is_mesh_file(path)) {
     throw Error("{}: is not an OBJ, PLY or glTF file. Export the mesh as one of those.", path);
   }
   if (!fs::is_regular_file(path)) throw Error("{}: there is no such file. Check the path.", path);
@@ -170,7 +174,7 @@ Mesh read_mesh(const fs::path& path) {
                          aiProcess_PreTransformVertices | aiProcess_GenSmoothNormals | aiProcess_JoinIdenticalVertices);
   if (file == nullptr) throw Error("{}: cannot be read ({}). Export it again.", path, importer.GetErrorString());
   Mesh mesh;
-  for (unsigned i = 0; i < file->mNumMeshes; ++i) add_imported(mesh, *file->mMeshes[i], gltf ? 1000 : 1);
+  for (unsigned i = 0; i < file->mNumMeshes; ++i) add_imported(mesh, *file->mMeshes[i], is_gltf(path) ? 1000 : 1);
   if (mesh.triangles.empty()) throw Error("{}: has no triangles. Export it with faces.", path);
   for (const vec3 position : mesh.positions) {
     if (!(glm::length(position) < 1e9F))

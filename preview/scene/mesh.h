@@ -16,6 +16,9 @@ struct Ring {
 /// Joins each ring to the next, facing outwards where they rise. u is a map's.
 Mesh revolve_rings(const std::vector<Ring>& rings, unsigned sides);
 
+/// Whether the name has the extension of an OBJ, PLY or glTF file.
+bool is_mesh_file(const fs::path& path);
+
 /// Every triangle of an OBJ, PLY or glTF file. glTF's metres become millimetres; the others' units are taken as such.
 Mesh read_mesh(const fs::path& path);
 

@@ -3,6 +3,7 @@
 #include "core/base/files.h"
 #include "core/formats/profile_csv.h"
 #include "core/formats/version.h"
+#include "core/image/read.h"
 #include "preview/scene/materials.h"
 #include "preview/scene/mesh.h"
 #include "preview/scene/scene_file.h"
@@ -322,6 +323,9 @@ Scene load_scene(const fs::path& material_or_scene, const SceneOverrides& overri
   }
   if (path.filename() == "material.toml") path = fs::absolute(path).parent_path();
   const bool alone = fs::is_directory(path);
+  if (!alone && (is_image_file(path) || is_mesh_file(path))) {
+    throw Error("{}: is neither a material nor a scene file. Name one of those: a scene file can use this one.", path);
+  }
   if (const auto inside = materials_in(path); !inside.empty() && !is_material(path)) {
     throw Error("{}: is a folder of materials. Name one of them, such as {}.", path, inside.front());
   }

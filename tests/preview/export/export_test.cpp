@@ -160,6 +160,7 @@ TEST_F(Export, AnOpaqueVesselHasNoGlass) {
   EXPECT_EQ(glb.json["meshes"].size(), 1);
   EXPECT_FALSE(glb.json.contains("extensionsUsed"));
   EXPECT_NEAR(export_material(folder, scratch_ / "a.tif", {}).size_mm.x, kTurn * 40, 1e-6);
+  EXPECT_THAT(error_of([&] { exported(folder, "b.tif", {.pass = "ink"}); }), HasSubstr("no ink pass"));
 }
 
 /// A field of a little-endian TIFF's first directory: its value, or where that is kept.
