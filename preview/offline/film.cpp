@@ -54,7 +54,7 @@ void Film::sketch(const LightField& field) {
 
 // Error falls fastest when paths go by the deviation over the root of their cost. A tile also heeds its neighbours,
 // which may have seen a rare path that it has not.
-void Film::share_out(bool everywhere) {
+void Film::share_out(float amount, bool everywhere) {
   Plane need(tiles_.width, tiles_.height), share = need;
   for (size_t i = 0; i < need.pixels.size(); ++i) {
     const Tile& tile = tiles_.pixels[i];
@@ -71,7 +71,7 @@ void Film::share_out(bool everywhere) {
   const auto per_mean = static_cast<float>(static_cast<double>(need.pixels.size()) / sum);
   for (size_t i = 0; i < need.pixels.size(); ++i) {
     Tile& tile = tiles_.pixels[i];
-    tile.owed += std::min(kLeastShare + (1 - kLeastShare) * share.pixels[i] * per_mean, kMostShare);
+    tile.owed += amount * std::min(kLeastShare + (1 - kLeastShare) * share.pixels[i] * per_mean, kMostShare);
     if (everywhere) tile.owed = std::max(tile.owed, 1.0F);
   }
 }
@@ -106,8 +106,8 @@ void Film::expose_tile(const LightField& field, ivec2 at, int count, float weigh
   }
 }
 
-long Film::expose(const LightField& field, float weight, const std::function<bool()>& stop) {
-  share_out(weight != weight_);
+long Film::expose(const LightField& field, float amount, float weight, const std::function<bool()>& stop) {
+  share_out(amount, weight != weight_);
   weight_ = weight;
   std::atomic<long> traced = 0;
   parallel_for(tiles_.height, [&](int row) {

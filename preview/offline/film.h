@@ -14,10 +14,10 @@ class Film {
 
   /// One path for each few pixels, so that there is a picture whenever the work stops.
   void sketch(const LightField& field);
-  /// One path a pixel on average, which count as much as `weight` against others. A new weight stands for better
+  /// `amount` paths a pixel on average, which count as much as `weight` against others. A new weight stands for better
   /// light, and every pixel gets to see it. Rows that start after `stop` turns true are left out. Returns the number
   /// of paths.
-  long expose(const LightField& field, float weight, const std::function<bool()>& stop);
+  long expose(const LightField& field, float amount, float weight, const std::function<bool()>& stop);
 
   const Image& picture() const { return picture_; }
   const Image& direct() const { return direct_; }
@@ -32,7 +32,7 @@ class Film {
     float error = 0, steps = 0;
   };
 
-  void share_out(bool everywhere);
+  void share_out(float amount, bool everywhere);
   CameraPath start_path(ivec2 pixel, int sample) const;
   void expose_tile(const LightField& field, ivec2 at, int count, float weight, std::vector<CameraPath>& paths);
 

@@ -1,4 +1,4 @@
-// The only file that knows Embree. Spheres are met exactly, and each mesh is an instance.
+// The only file that knows Embree. Spheres are met exactly, and a mesh that is repeated is instanced.
 
 #include "preview/offline/objects.h"
 
@@ -66,20 +66,26 @@ void attach(RTCScene scene, RTCGeometry geometry, unsigned id) {
   rtcReleaseGeometry(geometry);
 }
 
-RTCScene mesh_scene(RTCDevice device, const Mesh& mesh) {
+RTCGeometry mesh_geometry(RTCDevice device, const Mesh& mesh, const mat3& linear = mat3(1), vec3 shift_mm = vec3(0)) {
   RTCGeometry geometry = rtcNewGeometry(device, RTC_GEOMETRY_TYPE_TRIANGLE);
   void* points = rtcSetNewGeometryBuffer(geometry, RTC_BUFFER_TYPE_VERTEX, 0, RTC_FORMAT_FLOAT3, sizeof(vec3),
                                          mesh.positions.size());
   if (points == nullptr) throw std::bad_alloc();
-  std::copy(mesh.positions.begin(), mesh.positions.end(), static_cast<vec3*>(points));
+  std::transform(mesh.positions.begin(), mesh.positions.end(), static_cast<vec3*>(points),
+                 [&](vec3 point) { return shift_mm + linear * point; });
   rtcSetSharedGeometryBuffer(geometry, RTC_BUFFER_TYPE_INDEX, 0, RTC_FORMAT_UINT3, mesh.triangles.data(), 0,
                              sizeof(glm::uvec3), mesh.triangles.size());
+  return geometry;
+}
+
+/// No ray slips between its triangles.
+RTCScene watertight_scene(RTCDevice device) {
   RTCScene scene = rtcNewScene(device);
   rtcSetSceneFlags(scene, RTC_SCENE_FLAG_ROBUST);
-  attach(scene, geometry, 0);
-  rtcCommitScene(scene);
   return scene;
 }
+
+unsigned object_of(const RTCHit& hit) { return hit.instID[0] != RTC_INVALID_GEOMETRY_ID ? hit.instID[0] : hit.geomID; }
 
 RTCRay embree_ray(const Ray& ray, float limit_mm) {
   return {ray.origin.x,
@@ -136,15 +142,16 @@ struct ObjectTracer::State {
   }
 
   void describe_triangle(const RTCHit& found, const Ray& ray, Hit& hit) const {
-    const Object& object = objects[found.instID[0]];
-    const mat3& rotation = rotations[found.instID[0]];
+    const Object& object = objects[object_of(found)];
+    const mat3& rotation = rotations[object_of(found)];
     const Mesh& mesh = *object.mesh;
     const glm::uvec3 corners = mesh.triangles[found.primID];
     const auto blend = [&](const auto& values) {
       return (1 - found.u - found.v) * values[corners.x] + found.u * values[corners.y] + found.v * values[corners.z];
     };
     hit.point = object.placement.position_mm + object.placement.scale * (rotation * blend(mesh.positions));
-    hit.face = rotation * glm::normalize(vec3(found.Ng_x, found.Ng_y, found.Ng_z));
+    hit.face = glm::normalize(vec3(found.Ng_x, found.Ng_y, found.Ng_z));
+    if (found.instID[0] != RTC_INVALID_GEOMETRY_ID) hit.face = rotation * hit.face;
     hit.normal = glm::normalize(rotation * blend(mesh.normals) + 1e-6F * hit.face);
     if (is_textured(object.surface)) {
       hit.uv = blend(mesh.uvs);
@@ -178,13 +185,23 @@ ObjectTracer::ObjectTracer(const std::vector<Object>& objects) : state_(new Stat
 
   s.device = rtcNewDevice(fmt::format("threads={}", thread_count()).c_str());
   if (s.device == nullptr) throw Error("Embree cannot start on this processor, so meshes cannot be rendered.");
-  s.scene = rtcNewScene(s.device);
+  s.scene = watertight_scene(s.device);
+  std::map<const Mesh*, int> uses;
+  for (const Object& object : objects) ++uses[object.mesh.get()];
   std::map<const Mesh*, RTCScene> meshes;
   for (unsigned i = 0; i < objects.size(); ++i) {
     if (objects[i].shape == Shape::kSphere) continue;
-    RTCScene& mesh = meshes[objects[i].mesh.get()];
-    if (mesh == nullptr) mesh = mesh_scene(s.device, *objects[i].mesh);
     const mat3 linear = s.rotations[i] * objects[i].placement.scale;
+    if (uses[objects[i].mesh.get()] == 1) {
+      attach(s.scene, mesh_geometry(s.device, *objects[i].mesh, linear, objects[i].placement.position_mm), i);
+      continue;
+    }
+    RTCScene& mesh = meshes[objects[i].mesh.get()];
+    if (mesh == nullptr) {
+      mesh = watertight_scene(s.device);
+      attach(mesh, mesh_geometry(s.device, *objects[i].mesh), 0);
+      rtcCommitScene(mesh);
+    }
     const std::array<vec3, 4> columns = {linear[0], linear[1], linear[2], objects[i].placement.position_mm};
     RTCGeometry instance = rtcNewGeometry(s.device, RTC_GEOMETRY_TYPE_INSTANCE);
     rtcSetGeometryInstancedScene(instance, mesh);
@@ -218,8 +235,8 @@ void ObjectTracer::intersect(const Ray& ray, int first_thing, Hit& hit) const {
     query.hit.geomID = query.hit.instID[0] = RTC_INVALID_GEOMETRY_ID;
     rtcIntersect1(s.scene, &context, &query);
     hit.distance_mm = query.ray.tfar;
-    if (query.hit.instID[0] != RTC_INVALID_GEOMETRY_ID) {
-      hit.thing = first_thing + static_cast<int>(query.hit.instID[0]), hit.part = 0;
+    if (object_of(query.hit) < s.objects.size()) {
+      hit.thing = first_thing + static_cast<int>(object_of(query.hit)), hit.part = 0;
       return s.describe_triangle(query.hit, ray, hit);
     }
     if (query.hit.geomID != RTC_INVALID_GEOMETRY_ID) nearest = &s.spheres[query.hit.primID];

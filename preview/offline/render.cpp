@@ -23,6 +23,7 @@ constexpr long kPhotonsAtOnce = 32768, kPathsAtOnce = 16384;
 constexpr long kPhotonsPerPath = 4;
 /// In a pass.
 constexpr int kPathsPerPixel = 2;
+constexpr double kSmallestRound = 0.125;
 
 long photons_per_pass(const View& view) { return std::max(2L * view.size.x * view.size.y, 32768L); }
 
@@ -99,12 +100,21 @@ class Renderer {
     return true;
   }
 
+  /// Returns the paths a pixel that it took. Rounds shrink as time runs out, or the last would leave some rows with all
+  /// of its paths and the rest with none.
+  double expose_once(double most, double weight) {
+    const double start = time_share();
+    const double amount = std::min(most, std::max((1 - start) / std::max(3 * share_a_round_, 1e-9), kSmallestRound));
+    camera_paths_ +=
+        film_.expose(field_, static_cast<float>(amount), static_cast<float>(weight), [this] { return over(); });
+    share_a_round_ = (time_share() - start) / amount;
+    return amount;
+  }
+
   void expose(double end, double share_of_passes, double weight) {
     while (!over() && (passes_ == 0 || (time_share() < end && passes_ < passes_wanted(share_of_passes)))) {
       field_.renew_cloud(per_pass_ / 2);
-      for (int round = 0; round < kPathsPerPixel && !over(); ++round) {
-        camera_paths_ += film_.expose(field_, static_cast<float>(weight), [this] { return over(); });
-      }
+      for (double left = kPathsPerPixel; left > 0 && !over();) left -= expose_once(std::min(left, 1.0), weight);
       ++passes_;
       report();
     }
@@ -138,6 +148,8 @@ class Renderer {
   long per_pass_, photons_ = 0, paths_ = 0, camera_paths_ = 0;
   int passes_ = 0;
   double shown_s_;
+  /// Of the time, for one path a pixel.
+  double share_a_round_ = 0;
 };
 
 }  // namespace

@@ -225,6 +225,24 @@ TEST(World, FindsTheNearestOfManyVessels) {
   EXPECT_GT(hits, 300);
 }
 
+TEST(World, MeetsAMeshAlikeWhetherOrNotItIsRepeated) {
+  const std::string torus =
+      "[[object]]\nshape = 'torus'\nrotation_deg = [30, 40, 0]\nscale = 2\nposition_mm = [9, 5, 0]\n";
+  const World once(scene_of(torus)), repeated(scene_of(torus + "repeat = [2, 1, 1]\nstep_mm = 9000"));
+  Random random(3);
+  int hits = 0;
+  for (int i = 0; i < 200; ++i) {
+    const Ray ray{{9, 5, 0}, glm::normalize(vec3{random.normal(), random.normal(), random.normal()})};
+    const Hit a = once.intersect(ray), b = repeated.intersect(ray);
+    if (b.thing != 0) continue;
+    ASSERT_EQ(a.thing, 0);
+    ASSERT_LT(glm::distance(a.point, b.point), 1e-2);
+    ASSERT_GT(glm::dot(a.face, b.face), 0.999);
+    ++hits;
+  }
+  EXPECT_GT(hits, 50);
+}
+
 TEST(Occlusion, BesideABallIsItsFormFactor) {
   Scene scene = scene_of("[floor]\n[object]\nshape = 'sphere'\nposition_mm = [0, 50, 0]");
   scene.camera = spot_view({300, 300, 0}, {70, 0, 0}, 0.5F);
