@@ -22,11 +22,6 @@ struct Ending {
   }
 };
 
-struct Table {
-  double top_mm = -1e9;  // no base is below this
-  double evidence = 0;   // that this is the top itself
-};
-
 class Judge {
  public:
   Judge(const std::vector<cv::Mat3b>& pictures, const Rig& rig, bool lip)
@@ -51,8 +46,10 @@ class Judge {
     }
     ending.merit = ending.rim_evidence + 0.2 * support * std::abs(length_mm) / (count * stride_mm) -
                    0.25 * square(2 * ending.bend() * length_mm);
+    const double front_px = project(camera_, revolve(ending.rim, 0)).y;
+    if (front_px < -1 || front_px > pictures_[0].rows + 1) ending.merit -= 1.5;  // nothing there could be mapped
     // No base is under the table. An opaque one shows where it ends, but clear glass may reach the table unseen.
-    const double pull = rig_.wall.ior > 1 ? 3 : 0.7;
+    const double pull = rig_.wall.ior > 1 || table.touched ? 3 : 0.7;
     const double above_px = (ending.rim.y - table.top_mm) * rig_.viewpoint.px_per_mm();
     ending.merit += pull * table.evidence * std::exp(-square(above_px / 2)) -
                     (table.top_mm - ending.rim.y > 2 * stride_mm ? 1.5 : 0);
@@ -133,13 +130,13 @@ Table find_table(const Judge& judge, const Rig& rig) {
   return {height_at(front - fronts.begin(), 0), 0};
 }
 
-Ending find_end(const std::vector<cv::Mat3b>& pictures, const Rig& rig, bool lip) {
+Ending find_end(const std::vector<cv::Mat3b>& pictures, const Rig& rig, bool lip, Table table) {
   const RadiusCurve& outer = rig.wall.outer;
   const double px_mm = 1 / rig.viewpoint.px_per_mm(), outwards = lip ? 1 : -1;
   // A clear base shows the table and the backdrop through it, so its outline is the least to be trusted.
   const double doubt_mm = std::max((rig.wall.ior > 1 && !lip ? 0.13 : 0.06) * outer.height_mm, 6 * px_mm);
   Judge judge(pictures, rig, lip);
-  if (!lip) judge.table = find_table(judge, rig);
+  if (!lip) judge.table = table.found() ? table : find_table(judge, rig);
   const double anchor_mm =
                    (lip ? outer.height_mm : std::max(judge.table.top_mm - 0.3 * doubt_mm, 0.0)) - outwards * doubt_mm,
                reach_mm = doubt_mm / 4;
@@ -174,8 +171,7 @@ Ending find_end(const std::vector<cv::Mat3b>& pictures, const Rig& rig, bool lip
   if (std::abs(best.rim.y - judge.table.top_mm) < 2 * px_mm)
     best.rim_evidence = std::max(best.rim_evidence, judge.table.evidence);
   // Either it stands on something, or its base is too clear to see.
-  if (judge.table.top_mm > -outer.height_mm && best.rim.y > judge.table.top_mm + 0.03 * outer.height_mm)
-    best.rim_evidence *= 0.1;
+  if (judge.table.found() && best.rim.y > judge.table.top_mm + 0.03 * outer.height_mm) best.rim_evidence *= 0.1;
   return best;
 }
 
@@ -208,8 +204,8 @@ double table_evidence(const std::vector<cv::Mat3b>& pictures, const Rig& rig) {
   return find_table(Judge(pictures, rig, false), rig).evidence;
 }
 
-double find_ends(const std::vector<cv::Mat3b>& pictures, Rig& rig) {
-  const Ending base = find_end(pictures, rig, false), lip = find_end(pictures, rig, true);
+double find_ends(const std::vector<cv::Mat3b>& pictures, Rig& rig, Table table) {
+  const Ending base = find_end(pictures, rig, false, table), lip = find_end(pictures, rig, true, {});
   std::vector<dvec2> points;
   for (int i = 0; i < 400; ++i) {
     const double y_mm = glm::mix(base.rim.y, lip.rim.y, (i + 0.5) / 400);

@@ -1,6 +1,7 @@
 #include "calibration/fit_rig.h"
 
 #include "calibration/adjust.h"
+#include "calibration/aim.h"
 #include "calibration/angles.h"
 #include "calibration/describe.h"
 #include "calibration/ends.h"
@@ -17,39 +18,32 @@ constexpr double kAssumedHeightMm = 200;
 constexpr double kAssumedWall = 0.06;  // of the widest radius
 constexpr double kAssumedFocal = 2.2;  // of the picture's longer side: a short telephoto lens
 
+/// What shows where the vessel is, to begin with.
+enum class Guide { kMotion, kOutline };
+
 /// The steps of one fit, in the order in which `fit_rig` takes them.
 class Fitter {
  public:
-  Fitter(const Shoot& shoot, RigFit& fit)
+  Fitter(const Shoot& shoot, RigFit& fit, Guide guide)
       : shoot_(shoot),
         fit_(fit),
         survey_(fit.survey),
         rig_(fit.rig),
         givens_(gather_givens(shoot, survey_)),
-        outline_(find_outline(survey_)) {
-    placed_ = givens_.place_the_camera() && (givens_.pitch || !outline_.distinct);
+        by_motion_(guide == Guide::kMotion) {
     fit_.true_scale = givens_.height_mm || (givens_.distance_mm && givens_.focal_px);
     wall_known_ = givens_.wall_mm && fit_.true_scale;
   }
 
   void guess() {
     rig_ = {.lens = givens_.lens, .wall = {.ior = givens_.ior}, .passes = std::vector<PassRig>(shoot_.passes.size())};
-    Viewpoint& view = rig_.viewpoint;
-    view.pitch = givens_.pitch ? givens_.pitch->value : 0;
-    const double focal_px =
-        givens_.focal_px ? givens_.focal_px->value : kAssumedFocal * std::max(survey_.size().x, survey_.size().y);
-    if (!placed_ && outline_.side.empty()) throw no_outline();
-    const double px_per_mm = placed_ ? focal_px * std::cos(view.pitch) / givens_.distance_mm->value
-                                     : glm::distance(outline_.side.front(), outline_.side.back()) / kAssumedHeightMm;
-    view.log_px_per_mm = std::log(px_per_mm);
-    view.log_focal_px = std::log(focal_px);
-    aim_at_axis(rig_, outline_.axis, survey_.size());
-    if (placed_) {
-      view.aim_y_mm = givens_.camera_height_mm->value - view.distance_mm() * std::tan(view.pitch);
-      rig_.wall.outer = *givens_.profile;
-      // With one side lost in shadow the outline is too narrow, and its axis is off. The picture's centre is better.
-      outline_.distinct = outline_.distinct && outline_fits_profile(rig_, outline_);
-      if (!outline_.distinct) view.roll = view.aim_x_mm = 0;
+    rig_.viewpoint.pitch = givens_.pitch ? givens_.pitch->value : 0;
+    rig_.viewpoint.log_focal_px = std::log(
+        givens_.focal_px ? givens_.focal_px->value : kAssumedFocal * std::max(survey_.size().x, survey_.size().y));
+    if (by_motion_) {
+      follow_section(aim_by_motion(survey_, givens_, rig_));
+    } else {
+      aim_by_outline();
     }
     reshape();
     if (!wall_known_ && !shoot_.opaque()) rig_.wall.thickness_mm = kAssumedWall * rig_.wall.outer.max_radius_mm();
@@ -90,8 +84,10 @@ class Fitter {
       adjust({});
       // If one side is lost in shadow, the picture's symmetry has misplaced the axis.
       const AxisLine axis = axis_of(rig_, survey_.size());
-      if (std::abs(axis.x_px - outline_.axis.x_px) > 0.003 * survey_.size().y) {
-        if (Outline again = find_outline(survey_, axis); !again.side.empty()) outline_ = again;
+      if (by_motion_) {
+        follow_section(pairs_of(rig_.passes[0]));
+      } else if (std::abs(axis.x_px - outline_.axis.x_px) > 0.003 * survey_.size().y) {
+        if (Outline again = find_outline(survey_, OutlineHint{axis}); !again.side.empty()) outline_ = again;
       }
       reshape();
     }
@@ -100,7 +96,7 @@ class Fitter {
   void fit_ends() {
     if (placed_) return;
     if (!moves_ && !givens_.pitch) pitch_from_rims();
-    ends_evidence_ = find_ends(steady_pictures(survey_, rig_), rig_);
+    ends_evidence_ = find_ends(steady_pictures(survey_, rig_), rig_, table());
     set_scale();
     if (givens_.profile) rig_.wall.outer = *givens_.profile;
   }
@@ -189,6 +185,33 @@ class Fitter {
         shoot_.path);
   }
 
+  void aim_by_outline() {
+    outline_ = find_outline(survey_);
+    placed_ = givens_.place_the_camera() && (givens_.pitch || !outline_.distinct);
+    if (!placed_ && outline_.side.empty()) throw no_outline();
+    Viewpoint& view = rig_.viewpoint;
+    view.log_px_per_mm =
+        std::log(placed_ ? view.focal_px() * std::cos(view.pitch) / givens_.distance_mm->value
+                         : glm::distance(outline_.side.front(), outline_.side.back()) / kAssumedHeightMm);
+    aim_at_axis(rig_, outline_.axis, survey_.size());
+    if (!placed_) return;
+    view.aim_y_mm = givens_.camera_height_mm->value - view.distance_mm() * std::tan(view.pitch);
+    rig_.wall.outer = *givens_.profile;
+    // With one side lost in shadow the outline is too narrow, and its axis is off. The picture's centre is better.
+    outline_.distinct = outline_.distinct && outline_fits_profile(rig_, outline_);
+    if (!outline_.distinct) view.roll = view.aim_x_mm = 0;
+  }
+
+  Table table() const {
+    return by_motion_ ? sweep_section(survey_, rig_, pairs_of(rig_.passes[0])).value_or(Section{}).table : Table{};
+  }
+
+  void follow_section(const std::vector<FramePair>& pairs) {
+    const std::optional<Section> section = sweep_section(survey_, rig_, pairs);
+    if (!section) throw no_outline();
+    outline_ = find_outline(survey_, hint_from(*section, rig_, survey_.size()));
+  }
+
   void reshape() {
     if (!placed_) shape_from_outline(rig_, outline_);
     set_scale();
@@ -232,7 +255,7 @@ class Fitter {
       set_pitch(best - evidence.begin());
       return most > 0;
     };
-    if (!scan(1, table_evidence)) scan(3, find_ends);
+    if (!scan(1, table_evidence)) scan(3, [](const auto& steady, Rig& trial) { return find_ends(steady, trial); });
   }
 
   const Shoot& shoot_;
@@ -240,6 +263,7 @@ class Fitter {
   Survey& survey_;
   Rig& rig_;
   Givens givens_;
+  bool by_motion_;
   Outline outline_;
   bool placed_ = false, wall_known_ = false, moves_ = false;
   std::vector<Match> matches_;
@@ -248,11 +272,9 @@ class Fitter {
   double ends_evidence_ = 1;
 };
 
-}  // namespace
-
-RigFit fit_rig(const Shoot& shoot) {
-  RigFit fit{survey_shoot(shoot)};
-  Fitter fitter(shoot, fit);
+RigFit fit_from(const Shoot& shoot, const Survey& survey, Guide guide) {
+  RigFit fit{survey};
+  Fitter fitter(shoot, fit, guide);
   const std::array steps = {&Fitter::guess, &Fitter::find_angles, &Fitter::fit_to_motion, &Fitter::fit_ends,
                             &Fitter::fit_everything};
   Progress progress("Measuring the rig", steps.size() + 1);
@@ -264,6 +286,20 @@ RigFit fit_rig(const Shoot& shoot) {
   fitter.align();
   fitter.describe();
   return fit;
+}
+
+}  // namespace
+
+RigFit fit_rig(const Shoot& shoot) {
+  const Survey survey = survey_shoot(shoot);
+  if (shoot.opaque() && !gather_givens(shoot, survey).place_the_camera()) {
+    try {
+      return fit_from(shoot, survey, Guide::kMotion);
+    } catch (const Error&) {
+      // A plain or mirror-like vessel has only its outline to go by. Any other fault will come up again.
+    }
+  }
+  return fit_from(shoot, survey, Guide::kOutline);
 }
 
 }  // namespace milkink

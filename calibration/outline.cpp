@@ -131,11 +131,29 @@ class Rewards {
       }
     });
   }
+  /// Favours the widths near a line between two (width, row) points. That carries a path past invisible edges.
+  void favour(dvec2 top, dvec2 bottom) {
+    for (int y = std::max(static_cast<int>(std::ceil(top.y)), 0); y < std::min(bottom.y, 1.0 * rows); ++y) {
+      const double expected = glm::mix(top.x, bottom.x, (y - top.y) / (bottom.y - top.y));
+      for (int width = 0; width <= half; ++width)
+        add(y, width, static_cast<float>(2 * std::exp(-square((width - expected) / (0.12 * expected + 2)))));
+    }
+  }
+
+  void charge_below(double row, float cost) {
+    for (int y = std::max(static_cast<int>(row) + 1, 0); y < rows; ++y) {
+      for (int width = 0; width <= half; ++width) add(y, width, -cost);
+    }
+  }
+
   float operator()(int y, int width, int slope) const { return values_[index(y, width, slope)]; }
 
   const int rows, half;
 
  private:
+  void add(int y, int width, float reward) {
+    for (int slope = -kSteepest; slope <= kSteepest; ++slope) values_[index(y, width, slope)] += reward;
+  }
   size_t index(int y, int width, int slope) const {
     return (static_cast<size_t>(y) * (half + 1) + width) * (2 * kSteepest + 1) + slope + kSteepest;
   }
@@ -190,7 +208,20 @@ Path without_table(const Rewards& rewards, const Path& path, const cv::Mat1f& di
   return path;
 }
 
-Outline outline_in(std::vector<cv::Mat3f> means, const std::optional<AxisLine>& known, float lopsided,
+/// The share of the backdrop that is edges, beside and above a point (width, row) of the vessel's side.
+float clutter(const cv::Mat3f& tensor, dvec2 point) {
+  float edges = 0, all = 1;
+  for (int y = 0; y < std::min<double>(point.y + tensor.rows / 10.0, tensor.rows); ++y) {
+    for (int x = 0; x < tensor.cols; ++x) {
+      if (std::abs(2 * x - tensor.cols) < 2.4 * point.x) continue;
+      ++all;
+      edges += tensor(y, x)[0] + tensor(y, x)[2] > 0.5F ? 1 : 0;
+    }
+  }
+  return edges / all;
+}
+
+Outline outline_in(std::vector<cv::Mat3f> means, const std::optional<OutlineHint>& hint, float lopsided,
                    double distinct_from) {
   const ivec2 size(means[0].cols, means[0].rows);
   const double shrink = std::min(1.0, 1.0 * kWorkingSide / std::max(size.x, size.y));
@@ -199,14 +230,25 @@ Outline outline_in(std::vector<cv::Mat3f> means, const std::optional<AxisLine>& 
     cv::resize(mean, small, {}, shrink, shrink, cv::INTER_AREA);
     mean = small;
   }
-  const Axis axis = known ? Axis{known->x_px / size.x, known->roll} : find_axis(edge_tensor(means));
+  const Axis axis = hint ? Axis{hint->axis.x_px / size.x, hint->axis.roll} : find_axis(edge_tensor(means));
   const dvec2 centre(axis.x * means[0].cols, means[0].rows / 2.0), right(std::cos(axis.roll), std::sin(axis.roll));
 
   for (cv::Mat3f& mean : means) mean = upright(mean, axis, cv::BORDER_REPLICATE);
   const cv::Mat3f tensor = edge_tensor(means);
   cv::Mat1f difference;
   if (means.size() == 2) cv::transform(cv::abs(means[0] - means[1]), difference, cv::Matx13f(1, 1, 1));
-  const Rewards rewards(tensor, lopsided);
+  Rewards rewards(tensor, lopsided);
+  if (hint) {
+    const auto in_upright = [&](dvec2 pixel) {
+      const dvec2 away = pixel * shrink - centre;
+      return dvec2(std::abs(glm::dot(away, right)), glm::dot(away, {-right.y, right.x}) + centre.y - 0.5);
+    };
+    // Where nothing moves, an edge counts only as far as edges are rare.
+    if (!hint->pieces.empty())
+      rewards.charge_below(-1, std::min(8 * clutter(tensor, in_upright(hint->pieces[0][0])), 0.8F));
+    for (const auto& [top, bottom] : hint->pieces) rewards.favour(in_upright(top), in_upright(bottom));
+    if (hint->foot) rewards.charge_below(in_upright(*hint->foot).y, 2);
+  }
   const Path path = without_table(rewards, best_path(rewards, {0, tensor.rows}), difference);
 
   Outline outline{{centre.x / shrink, axis.roll}};
@@ -232,11 +274,11 @@ Outline outline_in(std::vector<cv::Mat3f> means, const std::optional<AxisLine>& 
 
 }  // namespace
 
-Outline find_outline(const Survey& survey, const std::optional<AxisLine>& known) {
+Outline find_outline(const Survey& survey, const std::optional<OutlineHint>& hint) {
   std::vector<cv::Mat3f> means;
   for (const PassSurvey& pass : survey.passes) means.push_back(pass.mean);
-  // An axis that is known from motion is one that the picture's symmetry did not show.
-  return outline_in(means, known, known ? 0.6F : kLopsided, kLeastEvidence);
+  // An axis alone is hinted when the picture's symmetry did not show it, so one side must be hard to see.
+  return outline_in(means, hint, hint && hint->pieces.empty() ? 0.6F : kLopsided, kLeastEvidence);
 }
 
 bool outlines_agree(const Survey& survey, AxisLine axis) {
@@ -244,7 +286,7 @@ bool outlines_agree(const Survey& survey, AxisLine axis) {
   double widest = 0;
   for (size_t pass = 0; pass < 2; ++pass) {
     // One pass alone may show shading better than its outline, so this asks for much more than usual.
-    const Outline outline = outline_in({survey.passes[pass].mean}, axis, kLopsided, 0.62);
+    const Outline outline = outline_in({survey.passes[pass].mean}, OutlineHint{axis}, kLopsided, 0.62);
     if (!outline.distinct) return true;
     for (const dvec2 point : outline.side) {
       const double width = std::abs(point.x - axis.x_px + (point.y - survey.size().y / 2.0) * axis.roll);

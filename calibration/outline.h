@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+
 #include "calibration/survey.h"
 
 namespace milkink {
@@ -22,9 +24,16 @@ struct Outline {
   bool distinct = false;
 };
 
-/// Finds the line that the picture is most nearly a mirror image about, unless the axis is known, and the strongest
+/// What motion has told of the outline, in the survey's pixels.
+struct OutlineHint {
+  AxisLine axis;
+  std::vector<std::array<dvec2, 2>> pieces;  // the tops and bottoms of rough stretches of one side
+  std::optional<dvec2> foot;                 // where the axis meets the table
+};
+
+/// Finds the line that the picture is most nearly a mirror image about, unless there is a hint, and the strongest
 /// outline around it that is not the turntable's.
-Outline find_outline(const Survey& survey, const std::optional<AxisLine>& known = {});
+Outline find_outline(const Survey& survey, const std::optional<OutlineHint>& hint = {});
 
 /// False if each of two passes has a distinct outline about that axis, and they are plainly not the same.
 bool outlines_agree(const Survey& survey, AxisLine axis);

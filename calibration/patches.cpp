@@ -3,6 +3,8 @@
 #include <array>
 #include <glm/matrix.hpp>
 
+#include "calibration/survey.h"
+
 namespace milkink {
 namespace {
 
@@ -40,11 +42,7 @@ class Placement {
         const float x = static_cast<float>(column - kRadius) + shift.x;
         const vec2 at = start + x * (along + x * bend_across_);
         if (!(at.x >= 0 && at.y >= 0 && at.x < limit.x && at.y < limit.y)) return false;
-        const ivec2 corner(at);
-        const vec2 f = at - vec2(corner);
-        const uint8_t *above = &picture_(corner.y, corner.x), *below = above + picture_.step[0];
-        const float value =
-            glm::mix(glm::mix<float>(above[0], above[1], f.x), glm::mix<float>(below[0], below[1], f.x), f.y) - 128;
+        const float value = pattern_at(picture_, at);
         patch[row * kSide + column] = value;
         sum += value;
         squares += value * value;

@@ -37,7 +37,8 @@ void aim_at_axis(Rig& rig, AxisLine axis, ivec2 size) {
 
 AxisLine axis_of(const Rig& rig, ivec2 size) {
   const Camera camera = camera_of(rig.lens, rig.viewpoint);
-  const dvec2 top = project(camera, {0, rig.wall.outer.height_mm, 0}), down = project(camera, dvec3(0)) - top;
+  const dvec2 top = project(camera, {0, rig.viewpoint.aim_y_mm + 1, 0}),
+              down = project(camera, {0, rig.viewpoint.aim_y_mm, 0}) - top;
   return {top.x + (size.y / 2.0 - top.y) * down.x / down.y, std::atan2(-down.x, down.y)};
 }
 

@@ -41,6 +41,14 @@ Survey survey_shoot(const Shoot& shoot);
 /// Bilinear, at a position in pixels, from 0 to 1.
 vec3 colour_at(const cv::Mat3b& pixels, dvec2 at);
 
+/// Bilinear and about 0, at a position that counts from the first pixel's centre and lies before the last one's.
+inline float pattern_at(const cv::Mat1b& pattern, vec2 at) {
+  const ivec2 corner(at);
+  const vec2 f = at - vec2(corner);
+  const uint8_t *above = &pattern(corner.y, corner.x), *below = above + pattern.step[0];
+  return glm::mix(glm::mix<float>(above[0], above[1], f.x), glm::mix<float>(below[0], below[1], f.x), f.y) - 128;
+}
+
 /// Pixels of a key frame in linear light.
 Image light_of(const cv::Mat3b& pixels, float white);
 

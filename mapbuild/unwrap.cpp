@@ -195,7 +195,7 @@ class Unwrapper {
   }
 
   VECTOR_CLONES Tile read_tile(const FramePixels& frame, const cv::Matx23f& to_crop, const Pose& pose, Rect texels,
-                 const std::vector<float>& column_weights) const {
+                               const std::vector<float>& column_weights) const {
     const cv::Mat2f positions = strip_positions(rig_, job_.pass, pose, layout_, texels);
     const vec2 origin(to_crop(0, 2), to_crop(1, 2)), size(frame.pixels.size());
     const vec3 scale = job_.scale * pose.gain;

@@ -1,1 +1,1 @@
-milkink_library(charts PUBLIC milkink_core PRIVATE opencv::core opencv::imgproc opencv::calib3d opencv::aruco opencv::mcc)
+milkink_library(charts PUBLIC milkink_core PRIVATE milkink_calibration opencv::imgproc opencv::calib3d opencv::aruco opencv::mcc)

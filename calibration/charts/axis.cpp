@@ -2,8 +2,8 @@
 
 #include <glm/matrix.hpp>
 
-#include "calibration/charts/least_squares.h"
 #include "calibration/charts/pose.h"
+#include "calibration/least_squares.h"
 
 namespace milkink {
 namespace {

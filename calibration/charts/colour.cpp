@@ -4,8 +4,8 @@
 #include <opencv2/imgproc.hpp>
 #include <opencv2/mcc.hpp>
 
-#include "calibration/charts/least_squares.h"
 #include "calibration/charts/picture.h"
+#include "calibration/least_squares.h"
 #include "core/image/colour.h"
 #include "core/image/read.h"
 #include "core/image/resize.h"

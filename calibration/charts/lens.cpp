@@ -2,9 +2,9 @@
 
 #include <opencv2/imgproc.hpp>
 
-#include "calibration/charts/least_squares.h"
 #include "calibration/charts/picture.h"
 #include "calibration/charts/pose.h"
+#include "calibration/least_squares.h"
 
 namespace milkink {
 namespace {

@@ -1,4 +1,4 @@
-#include "calibration/charts/least_squares.h"
+#include "calibration/least_squares.h"
 
 #include <opencv2/calib3d.hpp>
 
@@ -32,9 +32,10 @@ class Differences : public cv::LMSolver::Callback {
 
 }  // namespace
 
-Numbers least_squares(Numbers start, double step, const std::function<Numbers(const Numbers&)>& residuals) {
+Numbers least_squares(Numbers start, double step, const std::function<Numbers(const Numbers&)>& residuals,
+                      int most_rounds) {
   cv::Mat parameters(start);  // shares its numbers
-  cv::LMSolver::create(cv::makePtr<Differences>(step, residuals), 100)->run(parameters);
+  cv::LMSolver::create(cv::makePtr<Differences>(step, residuals), most_rounds)->run(parameters);
   return start;
 }
 
