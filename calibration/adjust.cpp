@@ -15,6 +15,8 @@
 #include <map>
 #include <opencv2/core.hpp>
 
+#include "core/base/parallel.h"
+
 namespace milkink {
 namespace {
 
@@ -238,7 +240,8 @@ class Adjustment {
     FLAGS_minloglevel = google::GLOG_FATAL;
     ceres::Solver::Options options;
     options.linear_solver_type = ceres::SPARSE_NORMAL_CHOLESKY;
-    options.sparse_linear_algebra_library_type = ceres::EIGEN_SPARSE;  // it starts no threads of its own
+    options.sparse_linear_algebra_library_type = ceres::EIGEN_SPARSE;  // SuiteSparse would ignore --threads
+    options.num_threads = thread_count();
     options.max_num_iterations = 10;
     options.function_tolerance = 4e-3;
     options.initial_trust_region_radius = 1e6;

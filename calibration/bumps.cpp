@@ -9,7 +9,7 @@ namespace milkink {
 namespace {
 
 constexpr int kLeastContrast = 14;  // of 255, summed over the channels
-constexpr size_t kMostMarks = 400;
+constexpr size_t kMostMarks = 400, kFewMarks = 32;
 
 /// A pixel on an edge, and the step in brightness across it along x or y.
 struct Mark {
@@ -61,6 +61,20 @@ double survival(const Marks& marks, const KeyFrame& frame, ivec2 shift) {
   return worst;
 }
 
+/// Whether a frame might show that share of the marks, judged quickly from a few.
+bool might_survive(const Marks& marks, const KeyFrame& frame, ivec2 shift, double share) {
+  for (int axis = 0; axis < 2; ++axis) {
+    const size_t count = marks[axis].size();
+    int found = 0;
+    for (size_t i = 0; count >= kFewMarks && i < kFewMarks; ++i) {
+      const Mark& mark = marks[axis][i * count / kFewMarks];
+      found += is_alike(mark.contrast, contrast_at(frame.pixels, mark.at + shift, axis)) ? 1 : 0;
+    }
+    if (count >= kFewMarks && found < 0.5 * share * kFewMarks) return false;
+  }
+  return true;
+}
+
 /// How far the picture has moved between the `before` frames and the `after` frames.
 ivec2 find_bump(const std::vector<const KeyFrame*>& before, const std::vector<const KeyFrame*>& after) {
   const Marks marks = still_marks(before);
@@ -68,9 +82,10 @@ ivec2 find_bump(const std::vector<const KeyFrame*>& before, const std::vector<co
   if (unmoved > 0.45) return ivec2(0);
   const int reach = std::max(after[0]->pixels.cols, after[0]->pixels.rows) / 20;
   ivec2 best(0);
-  double most = unmoved;
+  double most = 1.5 * unmoved + 0.12;
   for (int y = -reach; y <= reach; ++y) {
     for (int x = -reach; x <= reach; ++x) {
+      if (!might_survive(marks, *after[0], {x, y}, most)) continue;
       if (const double share = survival(marks, *after[0], {x, y}); share > most) {
         most = share;
         best = {x, y};
@@ -79,7 +94,7 @@ ivec2 find_bump(const std::vector<const KeyFrame*>& before, const std::vector<co
   }
   // A pattern that passes by can mimic a bump for one frame, but does not stay.
   const bool stays = survival(marks, *after.back(), best) > 1.5 * survival(marks, *after.back(), ivec2(0));
-  return most > 1.5 * unmoved + 0.12 && stays ? best : ivec2(0);
+  return stays ? best : ivec2(0);
 }
 
 }  // namespace

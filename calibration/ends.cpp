@@ -100,13 +100,34 @@ class Judge {
   bool lip_;
 };
 
+/// The front half of a circle that is wider than the vessel.
+struct NearEdge {
+  double y_mm = 0, radius_mm = 0, evidence = 0;
+};
+
+/// A circle that is a little lower and narrower has nearly the same front, so each edge shows as a run of the best
+/// circles of each height. Returns the runs' middles.
+std::vector<NearEdge> near_edges(const std::vector<NearEdge>& bests, double px_mm) {
+  std::vector<NearEdge> edges;
+  for (size_t first = 0, end = 0; first < bests.size(); first = std::max(end, first + 1)) {
+    dvec3 sum(0);
+    for (end = first; end < bests.size() && bests[end].evidence > 0.5; ++end) {
+      if (end > first && std::abs(bests[end].radius_mm - bests[end - 1].radius_mm) > 9 * px_mm) break;
+      sum += (bests[end].evidence - 0.5) * dvec3(bests[end].y_mm, bests[end].radius_mm, 1);
+    }
+    if (sum.z > 0) edges.push_back({sum.x / sum.z, sum.y / sum.z});
+  }
+  return edges;
+}
+
 /// Looks for a round table's edge, near the profile's present base and wider than the vessel.
 Table find_table(const Judge& judge, const Rig& rig) {
   const RadiusCurve& outer = rig.wall.outer;
   const double highest_mm = 0.2 * outer.height_mm, lowest_mm = -0.2 * outer.height_mm;
   const double px_mm = 1 / rig.viewpoint.px_per_mm(), widest_mm = rig.wall.outer.max_radius_mm();
   const auto count = static_cast<size_t>((highest_mm - lowest_mm) / px_mm) + 3;
-  std::vector<double> fronts(count), wholes(count);
+  std::vector<NearEdge> fronts(count);
+  std::vector<double> wholes(count);
   parallel_for(static_cast<int>(count), [&](int i) {
     const double y_mm = highest_mm - i * px_mm;
     const double vessel_mm =
@@ -114,20 +135,32 @@ Table find_table(const Judge& judge, const Rig& rig) {
     const double narrowest_mm = std::max(1.15 * vessel_mm, kNarrowestTable * widest_mm);
     for (int k = 0; narrowest_mm + 2 * k * px_mm < 3 * widest_mm; ++k) {
       const dvec2 arcs = judge.arcs_of({narrowest_mm + 2 * k * px_mm, y_mm}, vessel_mm);
-      fronts[i] = std::max(fronts[i], arcs.x);
+      if (arcs.x > fronts[i].evidence) fronts[i] = {y_mm, narrowest_mm + 2 * k * px_mm, arcs.x};
       wholes[i] = std::max(wholes[i], std::min(arcs.x, arcs.y));
     }
   });
-  const auto best = std::max_element(wholes.begin() + 1, wholes.end() - 1);
-  const auto height_at = [&](long i, double fraction) {
-    return highest_mm - (static_cast<double>(i) + fraction) * px_mm;
+  const std::vector<NearEdge> edges = near_edges(fronts, px_mm);
+  const auto twin_of = [&](const NearEdge& edge) {
+    return std::find_if(edges.begin(), edges.end(), [&](const NearEdge& other) {
+      return std::abs(other.y_mm - edge.y_mm) > 4 * px_mm && std::abs(other.radius_mm / edge.radius_mm - 1) < 0.04;
+    });
   };
-  if (*best > 0.4) return {height_at(best - wholes.begin(), peak_offset(best[-1], *best, best[1])), *best};
-  // With its far edge lost against the backdrop, the highest near edge may be its top or only its underside.
-  auto front = std::find_if(fronts.begin(), fronts.end(), [](double evidence) { return evidence > 0.5; });
-  if (front == fronts.end()) return {};
-  while (front + 1 != fronts.end() && front[1] > *front) ++front;
-  return {height_at(front - fronts.begin(), 0), 0};
+  const auto best = std::max_element(wholes.begin() + 1, wholes.end() - 1);
+  if (*best > 0.4) {
+    Table table{
+        highest_mm - (static_cast<double>(best - wholes.begin()) + peak_offset(best[-1], *best, best[1])) * px_mm,
+        *best};
+    // Seen from low down, the underside can pass for a whole circle too. The top is then its twin above.
+    for (const NearEdge& edge : edges) {
+      const auto twin = twin_of(edge);
+      if (std::abs(edge.y_mm - table.top_mm) < 3 * px_mm && twin != edges.end() && twin->y_mm > edge.y_mm)
+        return {table.top_mm + twin->y_mm - edge.y_mm, table.evidence};
+    }
+    return table;
+  }
+  // With its far edge lost against the backdrop, the highest near edge is its top only if its underside shows too.
+  if (edges.empty()) return {};
+  return {edges[0].y_mm, twin_of(edges[0]) != edges.end() ? 0.5 : 0};
 }
 
 Ending find_end(const std::vector<cv::Mat3b>& pictures, const Rig& rig, bool lip, Table table) {

@@ -82,6 +82,28 @@ TEST(FitRig, RefusesTwoDifferentVessels) {
   EXPECT_THAT(error_of([&] { fit_rig(open_shoot(shoot.path())); }), HasSubstr("different vessels"));
 }
 
+TEST(FitRig, FindsAClearBaseOnATableThatMatchesTheBackdrop) {
+  // In the first, the table's far edge does not show. In the second, its underside makes the clearest circle.
+  for (const auto& [options, frames] :
+       {std::pair{SimulatorOptions{.vessel = {VesselShape::kBottle, 179.5, 3, 2, 768},
+       .size_px = {400, 600},
+       .seed = 2,
+       .pitch_deg = 10.4,
+       .backdrop = 0.039F},
+                  20},
+        std::pair{SimulatorOptions{.vessel = {VesselShape::kFootedUrn, 179.271, 6.95, 17, 768},
+        .size_px = {400, 600},
+        .seed = 17,
+        .pitch_deg = 0.186,
+        .lamp_azimuth_deg = -39.395,
+        .backdrop = 0.04F},
+                  24}}) {
+    const SmallShoot shoot(options, art_glass_vase(options.vessel), even_angles(frames));
+    const double radius_mm = shoot.simulator.truth().outer.max_radius_mm();
+    EXPECT_NEAR(fit_rig(open_shoot(shoot.path())).rig.wall.outer.max_radius_mm(), radius_mm, 0.007 * radius_mm);
+  }
+}
+
 TEST(FitRig, APlainVesselFallsBackAndSaysSo) {
   SimulatorOptions options = small_rig(16);
   options.pitch_deg = 10;
