@@ -28,6 +28,7 @@ class Judge {
       : pictures_(pictures), rig_(rig), camera_(camera_of(rig.lens, rig.viewpoint)), lip_(lip) {}
 
   Table table;
+  std::optional<double> pattern_top_mm;
 
   /// The best ending has a clear rim that the sides lead up to. The bottom of the liquid is a clear rim too, but the
   /// sides go on past it; so is the table's edge, but they stop short of it.
@@ -40,14 +41,16 @@ class Judge {
     const double length_mm = ending.rim.y - ending.anchor.y, stride_mm = 0.008 * rig_.wall.outer.height_mm;
     const int count = static_cast<int>(std::abs(length_mm) / stride_mm) + 1;
     double support = 0;
+    bool cut_off = false;
     for (int i = 0; i < count; ++i) {
       const double y_mm = ending.anchor.y + length_mm * (i + 0.5) / count;
       support += (evidence(ending.side_at(y_mm, -1)) + evidence(ending.side_at(y_mm, 1))) / 2 - kNeutral;
+      cut_off |= is_below_picture(ending.side_at(y_mm, 1).point);
     }
     ending.merit = ending.rim_evidence + 0.2 * support * std::abs(length_mm) / (count * stride_mm) -
                    0.25 * square(2 * ending.bend() * length_mm);
-    const double front_px = project(camera_, revolve(ending.rim, 0)).y;
-    if (front_px < -1 || front_px > pictures_[0].rows + 1) ending.merit -= 1.5;  // nothing there could be mapped
+    if (cut_off) ending.merit -= 1.5;  // nothing there could be mapped
+    if (pattern_top_mm) ending.merit += 0.4 * std::exp(-square((ending.rim.y - *pattern_top_mm) / (3 * stride_mm)));
     // No base is under the table. An opaque one shows where it ends, but clear glass may reach the table unseen.
     const double pull = rig_.wall.ior > 1 || table.touched ? 3 : 0.7;
     const double above_px = (ending.rim.y - table.top_mm) * rig_.viewpoint.px_per_mm();
@@ -55,6 +58,8 @@ class Judge {
                     (table.top_mm - ending.rim.y > 2 * stride_mm ? 1.5 : 0);
     return ending;
   }
+
+  bool is_below_picture(dvec2 circle) const { return project(camera_, revolve(circle, 0)).y > pictures_[0].rows + 1; }
 
   /// How clearly a circle shows in front of the vessel, and behind it. A round table's top edge does both.
   dvec2 arcs_of(dvec2 circle, double vessel_radius_mm) const {
@@ -163,16 +168,19 @@ Table find_table(const Judge& judge, const Rig& rig) {
   return {edges[0].y_mm, twin_of(edges[0]) != edges.end() ? 0.5 : 0};
 }
 
-Ending find_end(const std::vector<cv::Mat3b>& pictures, const Rig& rig, bool lip, Table table) {
+Ending find_end(const std::vector<cv::Mat3b>& pictures, const Rig& rig, bool lip, const EndHints& hints) {
   const RadiusCurve& outer = rig.wall.outer;
   const double px_mm = 1 / rig.viewpoint.px_per_mm(), outwards = lip ? 1 : -1;
   // A clear base shows the table and the backdrop through it, so its outline is the least to be trusted.
   const double doubt_mm = std::max((rig.wall.ior > 1 && !lip ? 0.13 : 0.06) * outer.height_mm, 6 * px_mm);
   Judge judge(pictures, rig, lip);
-  if (!lip) judge.table = table.found() ? table : find_table(judge, rig);
-  const double anchor_mm =
-                   (lip ? outer.height_mm : std::max(judge.table.top_mm - 0.3 * doubt_mm, 0.0)) - outwards * doubt_mm,
-               reach_mm = doubt_mm / 4;
+  if (!lip) judge.table = hints.table.found() ? hints.table : find_table(judge, rig);
+  if (lip) judge.pattern_top_mm = hints.pattern_top_mm;
+  double base_mm = std::max(judge.table.top_mm - 0.3 * doubt_mm, 0.0);
+  for (double y_mm = base_mm; y_mm < outer.height_mm / 4; y_mm += px_mm) {
+    if (judge.is_below_picture({outer.at(y_mm).radius_mm, y_mm})) base_mm = y_mm;
+  }
+  const double anchor_mm = (lip ? outer.height_mm : base_mm) - outwards * doubt_mm, reach_mm = doubt_mm / 4;
   const Ending start{
       {outer.at(anchor_mm).radius_mm, anchor_mm},
       {},
@@ -237,8 +245,8 @@ double table_evidence(const std::vector<cv::Mat3b>& pictures, const Rig& rig) {
   return find_table(Judge(pictures, rig, false), rig).evidence;
 }
 
-double find_ends(const std::vector<cv::Mat3b>& pictures, Rig& rig, Table table) {
-  const Ending base = find_end(pictures, rig, false, table), lip = find_end(pictures, rig, true, {});
+double find_ends(const std::vector<cv::Mat3b>& pictures, Rig& rig, const EndHints& hints) {
+  const Ending base = find_end(pictures, rig, false, hints), lip = find_end(pictures, rig, true, hints);
   std::vector<dvec2> points;
   for (int i = 0; i < 400; ++i) {
     const double y_mm = glm::mix(base.rim.y, lip.rim.y, (i + 0.5) / 400);

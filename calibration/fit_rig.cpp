@@ -96,7 +96,7 @@ class Fitter {
   void fit_ends() {
     if (placed_) return;
     if (!moves_ && !givens_.pitch) pitch_from_rims();
-    ends_evidence_ = find_ends(steady_pictures(survey_, rig_), rig_, table());
+    ends_evidence_ = find_ends(steady_pictures(survey_, rig_), rig_, end_hints());
     set_scale();
     if (givens_.profile) rig_.wall.outer = *givens_.profile;
   }
@@ -202,8 +202,9 @@ class Fitter {
     if (!outline_.distinct) view.roll = view.aim_x_mm = 0;
   }
 
-  Table table() const {
-    return by_motion_ ? sweep_section(survey_, rig_, pairs_of(rig_.passes[0])).value_or(Section{}).table : Table{};
+  EndHints end_hints() const {
+    const auto section = by_motion_ ? sweep_section(survey_, rig_, pairs_of(rig_.passes[0])) : std::nullopt;
+    return section ? EndHints{section->table, section->points[0].y} : EndHints{};
   }
 
   void follow_section(const std::vector<FramePair>& pairs) {

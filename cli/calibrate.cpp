@@ -114,11 +114,11 @@ Summary run_axis(const Arguments& arguments) {
       .set("step_scatter_deg", fit.step_scatter_deg)
       .say("The camera is {:.1f} mm from the axis: pitch {:.2f}°, yaw {:.2f}°, roll {:.2f}°. Residual {:.3f} px RMS.",
            axis.distance_mm, axis.pitch_deg, axis.yaw_deg, axis.roll_deg, axis.rms_px);
-  if (axis.step_deg) {
-    summary.set("step_deg", *axis.step_deg)
-        .say("The table steps by {:.3f}°, even to {:.3f}°.", *axis.step_deg, fit.step_scatter_deg);
+  if (fit.step_deg) {
+    summary.set("step_deg", *fit.step_deg)
+        .say("The table steps by {:.3f}°, even to {:.3f}°.", *fit.step_deg, fit.step_scatter_deg);
   } else {
-    summary.say("The table's steps were not even, so none is stored.");
+    summary.say("The table's steps were not even.");
   }
   return save(summary, arguments.output, calibration, {{"axis", fit.picture}});
 }

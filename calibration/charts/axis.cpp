@@ -141,7 +141,7 @@ void measure_step(const std::vector<BoardView>& views, const Numbers& angles, Ax
   cv::solve(design, cv::Mat(fit.angles_deg), line, cv::DECOMP_SVD);
   fit.step_scatter_deg = cv::norm(design * line, cv::Mat(fit.angles_deg)) / std::sqrt(design.rows - 2);
   // A table turned by hand is less even than this.
-  if (fit.step_scatter_deg < std::min(0.1, 0.1 * std::abs(line(1)))) fit.calibration.step_deg = line(1);
+  if (fit.step_scatter_deg < std::min(0.1, 0.1 * std::abs(line(1)))) fit.step_deg = line(1);
 }
 
 std::vector<dvec2> axis_in_picture(const Rig& rig, const Lens& lens, ivec2 size) {

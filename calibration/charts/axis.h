@@ -10,6 +10,7 @@ constexpr int kLeastAxisViews = 3;
 struct AxisFit {
   AxisCalibration calibration;
   std::vector<double> angles_deg;  // of each view, from the first
+  std::optional<double> step_deg;  // if the board turned by even steps; positive: the near side moves right
   double step_scatter_deg = 0;     // how far they lie from even steps, RMS
   Image picture;
 };

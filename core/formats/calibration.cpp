@@ -42,7 +42,6 @@ AxisCalibration parse_axis(const Toml& table) {
           .pitch_deg = table.number("pitch_deg", -90, 90).value_or(0),
           .yaw_deg = table.number("yaw_deg", -90, 90).value_or(0),
           .roll_deg = table.number("roll_deg", -180, 180).value_or(0),
-          .step_deg = table.number("step_deg", -180, 180),
           .rms_px = table.number("rms_px", 0).value_or(0)};
 }
 
@@ -155,7 +154,6 @@ void write_calibration(const fs::path& path, const Calibration& calibration) {
   if (const auto& part = calibration.axis) {
     text += fmt::format("\n[axis]\ndistance_mm = {:.3f}\npitch_deg = {:.5f}\nyaw_deg = {:.5f}\nroll_deg = {:.5f}\n",
                         part->distance_mm, part->pitch_deg, part->yaw_deg, part->roll_deg);
-    if (part->step_deg) text += fmt::format("step_deg = {:.5f}\n", *part->step_deg);
     text += fmt::format("rms_px = {:.4f}\n", part->rms_px);
   }
   if (const auto& part = calibration.colour) {

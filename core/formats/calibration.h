@@ -21,7 +21,6 @@ struct LensCalibration {
 struct AxisCalibration {
   double distance_mm = 0;
   double pitch_deg = 0, yaw_deg = 0, roll_deg = 0;
-  std::optional<double> step_deg;  // if the board turned by even steps; positive: the near side moves right
   double rms_px = 0;
 };
 

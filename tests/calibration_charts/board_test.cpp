@@ -82,12 +82,13 @@ TEST_P(EitherBoard, GivesTheAxisAcrossAGap) {
   sheet.axes = camera_orientation(0.15, 0, 0.05);
   const Camera camera{kLens, {0, 80, 520}, camera_orientation(radians(9.0), radians(-2.0), radians(1.5))};
   shoot_turning(sheet, camera, {40, 0, -40, -80, -120, -160, -200, -240, -280, -320, -360});
-  const AxisCalibration axis = fit_axis(views(), kLens).calibration;
+  const AxisFit fit = fit_axis(views(), kLens);
+  const AxisCalibration& axis = fit.calibration;
   EXPECT_NEAR(axis.distance_mm, 520, 0.3);
   EXPECT_NEAR(axis.pitch_deg, 9, 0.03);
   EXPECT_NEAR(axis.yaw_deg, -2, 0.03);
   EXPECT_NEAR(axis.roll_deg, 1.5, 0.03);
-  EXPECT_NEAR(axis.step_deg.value_or(0), -40, 0.01);
+  EXPECT_NEAR(fit.step_deg.value_or(0), -40, 0.01);
 }
 
 TEST_P(EitherBoard, GivesTheAxisLyingDownAndTurnedByHand) {
@@ -99,7 +100,7 @@ TEST_P(EitherBoard, GivesTheAxisLyingDownAndTurnedByHand) {
   EXPECT_NEAR(fit.calibration.distance_mm, 330, 0.3);
   EXPECT_NEAR(fit.calibration.pitch_deg, 51, 0.03);
   EXPECT_NEAR(fit.angles_deg.back(), 290, 0.03);
-  EXPECT_FALSE(fit.calibration.step_deg);
+  EXPECT_FALSE(fit.step_deg);
 }
 
 TEST_F(Boards, RefuseALensFromUntiltedViews) {
