@@ -47,7 +47,8 @@ SerialPort::SerialPort(fs::path path, int baud)
 
 void SerialPort::write(std::string_view bytes) {
   // We wait for each line's answer, so the port's buffer always has room while anything is listening.
-  if (::write(port_, bytes.data(), bytes.size()) != std::ssize(bytes)) {
+  // A terminal refuses a write while a signal such as Ctrl-C is pending, so that one is tried again.
+  if (TEMP_FAILURE_RETRY(::write(port_, bytes.data(), bytes.size())) != std::ssize(bytes)) {
     throw PositionLost("{}: the controller has gone. Check its cable and power.", path_);
   }
 }
@@ -66,7 +67,7 @@ std::optional<std::string> SerialPort::read_line(double timeout_s) {
     if (std::exchange(late, deadline.passed())) return {};
     if (!readable_within(port_, deadline.left_s())) continue;
     std::array<char, 512> bytes{};
-    const ssize_t count = read(port_, bytes.data(), bytes.size());
+    const ssize_t count = TEMP_FAILURE_RETRY(read(port_, bytes.data(), bytes.size()));
     if (count < 0 && errno == EAGAIN) continue;
     if (count <= 0) throw PositionLost("{}: the controller has gone. Check its cable and power.", path_);
     unread_.append(bytes.data(), count);

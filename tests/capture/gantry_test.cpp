@@ -1,8 +1,11 @@
 // The serial drivers against fake controllers, with each picture showing where the table really stood.
 
+#include <sys/time.h>
+
 #include <csignal>
 
 #include "capture/drivers/drivers.h"
+#include "capture/drivers/serial_port.h"
 #include "core/formats/journal.h"
 #include "tests/capture/expect_pass.h"
 
@@ -31,7 +34,7 @@ TEST_P(EachDriver, CtrlCStopsTheMotionAndTheShootResumes) {
   FakeRig rig({.firmware = GetParam(), .move_s = {}, .table_keys = "speed_deg_s = 300\naccel_deg_s2 = 1e5"});
   const auto ctrl_c = [&](pid_t pid) { rig.controller.during_next_move([pid] { kill(pid, SIGINT); }); };
   EXPECT_FAILS(capture_with(rig, 8, ctrl_c), "Run the command again");
-  EXPECT_FALSE(rig.mechanism.moving());
+  EXPECT_FALSE(rig.mechanism.moving()) << "The last line was " << rig.controller.lines().back();
   ASSERT_DONE(rig.capture(milk_pass(8)));
   expect_true_pass(rig, 8, kFoundDeg);
 }
@@ -140,6 +143,25 @@ TEST(Gantry, WarnsOfWrongGearingAndDirection) {
   const Outcome outcome = rig.capture(milk_pass(12, {}));
   EXPECT_THAT(outcome.out, HasSubstr("The near side moves left"));
   EXPECT_THAT(outcome.out, testing::ContainsRegex("is (0.9|1.0).° from where it began"));
+}
+
+// Ctrl-C is a signal, and the line that stops the table comes right after it.
+TEST(Gantry, ASignalIsNoLostPort) {
+  FakeRig rig({.firmware = Firmware::kMarlin});
+  capture::SerialPort port(rig.scratch / "tty", 250000);
+  struct sigaction action = {};
+  action.sa_handler = [](int) {};
+  sigaction(SIGALRM, &action, nullptr);
+  const itimerval storm{{0, 200}, {0, 200}}, calm{};
+  setitimer(ITIMER_REAL, &storm, nullptr);
+  const std::string problem = error_of([&] {
+    for (int line = 0; line < 10000; ++line) {
+      port.write("G90\n");
+      port.read_line(60);
+    }
+  });
+  setitimer(ITIMER_REAL, &calm, nullptr);
+  EXPECT_EQ(problem, "");
 }
 
 TEST(Gantry, ChecksLimitsBeforeAnyMove) {

@@ -72,7 +72,7 @@ std::vector<std::string> FakeController::bad_lines() {
 
 void FakeController::say(const std::string& line) {
   const std::string text = line + (marlin() ? "\n" : "\r\n");
-  [[maybe_unused]] const ssize_t lost_if_nobody_reads = write(master_, text.data(), text.size());
+  [[maybe_unused]] const ssize_t lost_if_nobody_reads = TEMP_FAILURE_RETRY(write(master_, text.data(), text.size()));
 }
 
 void FakeController::greet() {
