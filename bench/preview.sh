@@ -40,6 +40,7 @@ for name in stress_spheres stress_lights stress_mesh; do
   build/milkink preview "datasets/scenes/$name.toml" --screenshot "$work/a.png" --size 960x540 --memory 96 --passes 2 \
     --photons 0.1 --json >"$work/log"
   printf '%-16s %10s %10.0f %10s %10s %8.0f\n' $name 96 "$(field memory_mb)" "$(field cube_maps)" "$(field cube_side)" "$(field pass_ms)"
+  xvfb-run -a -s '-screen 0 1280x720x24' build/milkink preview "datasets/scenes/$name.toml" --size 960x540 --memory 96 --orbit 5
 done
 
 printf '\n%-16s %14s %14s %8s\n' 'occlusion' 'error, 1 pass' 'error, 16' 'pass ms'

@@ -7,6 +7,7 @@ cd "$(dirname "$0")/.."
 source bench/timing.bash
 peer=build/bench/render_peer
 
+mapfile -t budgets < <(awk 'BEGIN { for (s = 0.2; s < 9; s *= s < 1 ? 1.06 : 1.2) printf "%.3f\n", s }')
 at_most() { awk -v a="$1" -v b="$2" 'BEGIN { exit !(a <= b) }'; }
 
 printf '%-11s %8s %10s %8s %10s %8s %6s\n' scene photons 'POV-Ray s' relMSE 'milkink s' relMSE ratio
@@ -25,8 +26,8 @@ for name in clear sheet still_life trio; do
     pov_s=$(cpu_seconds povray -D +WT1 +W480 +H360 +FE +A0.1 +AM2 +R2 Declare=Photons=$photons Declare=Gather=60 \
       "+I$work/scene.pov" "+O$work/pov.exr")
     pov_error=$("$peer" score "$work/pov.exr" "$reference")
-    for budget in 0.2 0.25 0.3 0.35 0.4 0.45 0.5 0.6 0.7 0.85 1 1.2 1.4 1.7 2 2.4 2.9 4 6 9; do
-      our_s=$(cpu_seconds build/milkink render "$scene" -o "$work/ours.exr" --threads 1 --time $budget)
+    for budget in "${budgets[@]}"; do
+      our_s=$(cpu_seconds build/milkink render "$scene" -o "$work/ours.exr" --threads 1 --time "$budget")
       our_error=$("$peer" score "$work/ours.exr" "$reference")
       if at_most "$our_error" "$pov_error"; then break; fi
     done

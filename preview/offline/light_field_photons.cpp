@@ -11,6 +11,8 @@ constexpr int kBatch = 2048;
 constexpr int kScouts = 4096;
 constexpr float kLightestPhoton = 0.1F;
 constexpr float kSignificance = 1.7F;
+/// The most that are worth resolving. Each level has four times the last one's, so on average it is about one.
+constexpr float kTexelsAPhoton = 2;
 /// A texel's width over the finest detail, where the floor's chart is finest and on a layer.
 constexpr float kFloorTexel = 0.4F, kLayerTexel = 0.8F;
 /// Bounced light is smooth, so its maps are this much coarser each way.
@@ -229,7 +231,7 @@ void LightField::resolve_photons() {
   const auto photons = static_cast<float>(std::max(photons_, 1L));
   parallel_for(static_cast<int>(patches_.size()), [&](int i) {
     if (!patches_[i].photons.empty())
-      patches_[i].focused = patches_[i].photons.resolve(1 / photons, kSignificance, photons);
+      patches_[i].focused = patches_[i].photons.resolve(1 / photons, kSignificance, kTexelsAPhoton * photons);
   });
 }
 
