@@ -94,9 +94,10 @@ void describe_fit(const Shoot& shoot, const Givens& givens, const FitQuality& qu
   note_bumps(shoot, fit);
   std::vector<std::string>& notes = fit.findings.notes;
   if (!fit.true_scale) {
-    notes.push_back(fmt::format(
-        "The vessel's size is unknown, so it is taken as {:.0f} mm high{}. Put height_mm under [vessel] in shoot.toml.",
-        fit.rig.wall.outer.height_mm, givens.wall_mm ? ", and wall_mm cannot be used" : ""));
+    notes.push_back(
+        fmt::format("The vessel's size is unknown, so it is taken as {:.0f} mm high{}. Give --height-mm, or put "
+                    "height_mm under [vessel] in shoot.toml.",
+                    fit.rig.wall.outer.height_mm, givens.wall_mm ? ", and wall_mm cannot be used" : ""));
   }
   if (!shoot.opaque() && !givens.wall_mm && quality.wall_mm == 0) {
     notes.push_back(fmt::format(

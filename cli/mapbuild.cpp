@@ -43,6 +43,8 @@ std::pair<size_t, size_t> parse_shard(const std::string& text) {
 }
 
 Summary build_many(const Arguments& arguments) {
+  if (arguments.options.height_mm)
+    throw UsageError("--height-mm: is for one vessel. In a batch, put height_mm in each shoot.toml.");
   const auto [shard, shards] = parse_shard(arguments.shard);
   const std::vector<BatchItem> all = plan_batch(arguments.shoots, arguments.out);
   std::vector<BatchItem> ours;
@@ -83,8 +85,11 @@ Command mapbuild_command() {
         .value = &arguments->recipe,
         .help = "How rollouts become maps",
         .choices = {"physical", "classic"}},
-       {"--width", &options.width, "The maps' width (default: the camera's own resolution)", false, 8, 32000},
-       {"--height", &options.height, "The maps' height (default: square texels at the widest row)", false, 2, 32000},
+       {"--height-mm", &options.height_mm, "The vessel's height, which sets its size (default: from shoot.toml)", false,
+        1, 10000},
+       {"--width", &options.width, "The maps' width in texels (default: the camera's own resolution)", false, 8, 32000},
+       {"--height", &options.height, "The maps' height in texels (default: square texels at the widest row)", false, 2,
+        32000},
        {"--seam-deg", &options.seam_deg, "Where the maps are cut, to the right of the first frame's centre", false,
         -360, 360},
        {"--draft", &options.draft, "A quick look: small maps from at most 96 frames a pass"},

@@ -105,6 +105,7 @@ Material describe_material(const Shoot& shoot, const MeasuredShoot& measured, co
                    {"photograph_camera", describe_camera(camera_on_material(measured.fit.rig, measured.roles[0], 0,
                                                                             options.seam_deg, result.size.x),
                                                          measured.fit.survey.size())}};
+  if (options.height_mm) material.made["height_mm"] = "given";
   return material;
 }
 
@@ -116,7 +117,8 @@ BuildResult build_material(const fs::path& shoot_path, const fs::path& folder, c
   std::optional<Material> previous = previous_material(folder);
   if (previous && previous->made["fingerprint"] == print && !options.force) return {.skipped = true};
 
-  const Shoot shoot = open_shoot(shoot_path);
+  Shoot shoot = open_shoot(shoot_path);
+  if (options.height_mm) shoot.settings.vessel.height_mm = options.height_mm;
   MeasuredShoot measured = measure_shoot(shoot);
   const Layout layout = choose_layout(measured, options);
   const std::vector<Rollout> rollouts = unwrap_passes(shoot, measured, layout, options);
@@ -124,6 +126,9 @@ BuildResult build_material(const fs::path& shoot_path, const fs::path& folder, c
   BuildResult result{.size = rollouts[0].size(),
                      .relative = !measured.balance.by_card || (!measured.lamp.given && !shoot.opaque())};
   Findings& findings = measured.fit.findings;
+  for (Measurement& value : findings.values) {
+    if (value.key == "height_mm" && options.height_mm) value.source = "--height-mm";
+  }
   if (result.relative && !shoot.opaque()) {
     findings.notes.push_back(
         fmt::format("The maps' brightness is relative, since {}. Add it to shoot.toml for absolute values.",

@@ -10,6 +10,7 @@ struct BuildOptions {
   Recipe recipe = Recipe::kPhysical;
   /// By default the camera's own resolution at the widest row, with square texels there.
   std::optional<int> width, height;
+  std::optional<double> height_mm;  // the vessel's, in place of shoot.toml's
   /// Where the maps' left edge lies: so far to the right, around the vessel, of the first frame's centre line.
   double seam_deg = 180;
   bool every_frame = false;  // of glass, also those less than about half a degree apart

@@ -27,9 +27,9 @@ void check_destination(const fs::path& folder) {
 }
 
 std::string fingerprint(const Shoot& shoot, const BuildOptions& options) {
-  std::string facts =
-      fmt::format("{} {} {} {} {} {} {}", MILKINK_VERSION, name_of(options.recipe), options.width.value_or(0),
-                  options.height.value_or(0), options.seam_deg, options.draft, options.every_frame);
+  std::string facts = fmt::format("{} {} {} {} {} {} {} {}", MILKINK_VERSION, name_of(options.recipe),
+                                  options.width.value_or(0), options.height.value_or(0), options.height_mm.value_or(0),
+                                  options.seam_deg, options.draft, options.every_frame);
   const auto add = [&](const fs::path& file) {
     std::error_code absent;
     facts += fmt::format("\n{} {} {}", file.filename(), fs::file_size(file, absent),

@@ -94,7 +94,8 @@ void compare(const Pair& pair, ivec2 cell, Image& picture, std::vector<double>& 
 
 Verification verify_material(const fs::path& shoot_path, const fs::path& material_path) {
   Material material = read_material(material_path);
-  const Shoot shoot = open_shoot(shoot_path);
+  Shoot shoot = open_shoot(shoot_path);
+  if (material.made["height_mm"] == "given") shoot.settings.vessel.height_mm = material.outer.points().back().y;
   const MeasuredShoot measured = measure_shoot(shoot);
   const Rig& rig = measured.fit.rig;
   const double seam_deg = std::strtod(material.made["seam_deg"].c_str(), nullptr);

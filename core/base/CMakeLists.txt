@@ -1,3 +1,6 @@
 find_package(tomlplusplus REQUIRED)
 milkink_library(base PUBLIC fmt::fmt glm::glm Threads::Threads PRIVATE TBB::tbb tomlplusplus::tomlplusplus)
 target_compile_definitions(milkink_base PUBLIC MILKINK_VERSION="${PROJECT_VERSION}")
+if(MILKINK_SANITIZE STREQUAL thread)
+  set_source_files_properties(parallel.cpp PROPERTIES COMPILE_OPTIONS "-fno-sanitize=thread;-DMILKINK_THREAD_SANITIZER")
+endif()

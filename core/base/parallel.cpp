@@ -6,8 +6,28 @@
 #include <tbb/task_arena.h>
 
 #include <optional>
+#include <utility>
+
+#ifdef MILKINK_THREAD_SANITIZER
+#include <sanitizer/tsan_interface.h>
+#endif
 
 namespace milkink {
+namespace {
+
+/// The thread sanitizer cannot see inside TBB, so it is told that what one thread did before `give()` is visible to
+/// another after `take()`.
+struct Handover {
+#ifdef MILKINK_THREAD_SANITIZER
+  void give() { __tsan_release(this); }
+  void take() { __tsan_acquire(this); }
+#else
+  void give() {}
+  void take() {}
+#endif
+};
+
+}  // namespace
 
 void set_thread_count(int threads) {
   static std::optional<tbb::global_control> limit;
@@ -21,7 +41,16 @@ int thread_count() {
 
 void parallel_for(int count, const std::function<void(int)>& body) {
   // Isolation keeps a thread that waits for an inner loop from starting another item of the outer one.
-  tbb::this_task_arena::isolate([&] { tbb::parallel_for(0, count, body); });
+  Handover started, finished;
+  started.give();
+  tbb::this_task_arena::isolate([&] {
+    tbb::parallel_for(0, count, [&](int i) {
+      started.take();
+      body(i);
+      finished.give();
+    });
+  });
+  finished.take();
 }
 
 void parallel_in_order(int count, const std::function<std::function<void()>(int)>& produce) {
@@ -31,12 +60,26 @@ void parallel_in_order(int count, const std::function<std::function<void()>(int)
     if (next == count) flow.stop();
     return next++;
   };
+  Handover started, produced;
+  const auto make = [&](int i) {
+    started.take();
+    Step step = produce(i);
+    produced.give();
+    return step;
+  };
+  const auto finish = [&](Step step) {
+    produced.take();
+    std::exchange(step, {})();
+    produced.give();
+  };
+  started.give();
   tbb::this_task_arena::isolate([&] {
-    tbb::parallel_pipeline(thread_count() + 1, tbb::make_filter<void, int>(tbb::filter_mode::serial_in_order, number) &
-                                                   tbb::make_filter<int, Step>(tbb::filter_mode::parallel, produce) &
-                                                   tbb::make_filter<Step, void>(tbb::filter_mode::serial_in_order,
-                                                                                [](const Step& step) { step(); }));
+    tbb::parallel_pipeline(thread_count() + 1,
+                           tbb::make_filter<void, int>(tbb::filter_mode::serial_in_order, number) &
+                               tbb::make_filter<int, Step>(tbb::filter_mode::parallel, make) &
+                               tbb::make_filter<Step, void>(tbb::filter_mode::serial_in_order, finish));
   });
+  produced.take();
 }
 
 }  // namespace milkink

@@ -11,13 +11,13 @@ endif()
 set(parsers
     capture/drivers/messages capture/drivers/ramp capture/drivers/replies capture/numbers capture/plan capture/rig
     core/base/files core/base/text core/base/toml core/formats/journal core/formats/profile_csv
-    core/formats/shoot_settings core/optics/profile)
+    core/formats/shoot_settings core/image/codecs/jpeg_extract core/optics/profile)
 list(TRANSFORM parsers REPLACE .+ ${PROJECT_SOURCE_DIR}/\\0.cpp)
 find_package(tomlplusplus REQUIRED)
 add_library(fuzz_parsers STATIC ${parsers})
 milkink_conventions(fuzz_parsers)
 target_compile_definitions(fuzz_parsers PUBLIC _GLIBCXX_ASSERTIONS)
-target_link_libraries(fuzz_parsers PUBLIC fmt::fmt glm::glm PRIVATE nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus)
+target_link_libraries(fuzz_parsers PUBLIC fmt::fmt glm::glm jpeg PRIVATE nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus)
 
 add_custom_target(fuzz_targets)
 foreach(source IN LISTS targets)
