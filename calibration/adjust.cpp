@@ -6,7 +6,6 @@
 #include <ceres/crs_matrix.h>
 #include <ceres/loss_function.h>
 #include <ceres/numeric_diff_cost_function.h>
-#include <ceres/problem.h>
 #include <ceres/solver.h>
 #include <glog/logging.h>
 
@@ -15,7 +14,7 @@
 #include <map>
 #include <opencv2/core.hpp>
 
-#include "core/base/parallel.h"
+#include "calibration/parallel_problem.h"
 
 namespace milkink {
 namespace {
@@ -144,11 +143,11 @@ class Adjustment {
         cost.crossings[i] = crossing_towards(rig_.wall, i == 0 ? match.place : match.second_place(), camera.eye).point;
         cost.pixels[i] = project(camera, cost.crossings[i]);
       }
-      match_blocks_.push_back(problem_.AddResidualBlock(
-          differentiate<2, 6, 4, 1, 1, 1, 2, 2, 1, 1>(cost), new ceres::CauchyLoss(2), block(rig_.viewpoint),
-          block(pass.seating), &thickness_mm_, &pass.poses[match.keys[0]].angle, &pass.poses[match.keys[1]].angle,
-          shifts[0], cost.same_shift ? block(unused_shift_) : shifts[1], &swellings_mm_[cost.swelling.control],
-          &swellings_mm_[cost.swelling.control + 1]));
+      match_blocks_.push_back(problem_.add_costly(
+          differentiate<2, 6, 4, 1, 1, 1, 2, 2, 1, 1>(cost), new ceres::CauchyLoss(2),
+          {block(rig_.viewpoint), block(pass.seating), &thickness_mm_, &pass.poses[match.keys[0]].angle,
+           &pass.poses[match.keys[1]].angle, shifts[0], cost.same_shift ? block(unused_shift_) : shifts[1],
+           &swellings_mm_[cost.swelling.control], &swellings_mm_[cost.swelling.control + 1]}));
     }
   }
 
@@ -161,9 +160,10 @@ class Adjustment {
                           rig_.wall.outer.at(edge.y_mm).radius_mm,
                           pass.poses[edge.key].angle,
                           edge.strength / kEdgePx};
-      edge_blocks_.push_back(problem_.AddResidualBlock(
-          differentiate<1, 6, 4, 2, 1, 1>(cost), new ceres::CauchyLoss(2), block(rig_.viewpoint), block(pass.seating),
-          shift_of(pass, edge.key), &swellings_mm_[cost.swelling.control], &swellings_mm_[cost.swelling.control + 1]));
+      edge_blocks_.push_back(
+          problem_.add_costly(differentiate<1, 6, 4, 2, 1, 1>(cost), new ceres::CauchyLoss(2),
+                              {block(rig_.viewpoint), block(pass.seating), shift_of(pass, edge.key),
+                               &swellings_mm_[cost.swelling.control], &swellings_mm_[cost.swelling.control + 1]}));
     }
   }
 
@@ -241,7 +241,6 @@ class Adjustment {
     ceres::Solver::Options options;
     options.linear_solver_type = ceres::SPARSE_NORMAL_CHOLESKY;
     options.sparse_linear_algebra_library_type = ceres::EIGEN_SPARSE;  // SuiteSparse would ignore --threads
-    options.num_threads = thread_count();
     options.max_num_iterations = 10;
     options.function_tolerance = 4e-3;
     options.initial_trust_region_radius = 1e6;
@@ -282,11 +281,8 @@ class Adjustment {
     problem_.AddResidualBlock(differentiate<1, Size>(belief), nullptr, values);
   }
 
-  double median_miss(const std::vector<ceres::ResidualBlockId>& blocks) const {
-    std::vector<double> misses(blocks.size());
-    for (size_t i = 0; i < blocks.size(); ++i)
-      problem_.EvaluateResidualBlock(blocks[i], false, &misses[i], nullptr, nullptr);
-    return std::sqrt(2 * median(misses));
+  double median_miss(const std::vector<ceres::ResidualBlockId>& blocks) {
+    return std::sqrt(2 * median(problem_.costs_of(blocks)));
   }
 
   FitQuality deviations() {
@@ -319,7 +315,7 @@ class Adjustment {
   }
 
   Rig& rig_;
-  ceres::Problem problem_;
+  ParallelProblem problem_;
   double thickness_mm_, match_px_ = 0;
   std::vector<double> swellings_mm_;
   dvec2 unused_shift_{0};

@@ -79,7 +79,7 @@ TEST(CalibrationFile, KeepsEveryNumber) {
   const Scratch scratch;
   const Calibration written{
       .lens = LensCalibration{{1234.5, {300.25, 200.75}, {-0.1, 0.02, 1e-5, 0, 3}}, {600, 400}, 0.25},
-      .axis = AxisCalibration{812.5, 3.25, -1.5, 0.75, -5.0, 0.125},
+      .axis = AxisCalibration{812.5, 3.25, -1.5, 0.75, 0.125},
       .colour = ColourCalibration{mat3(1, 2, 3, 4, 5, 6, 7, 8, 9), 1.5}};
   write_calibration(scratch / "a.toml", written);
   const Calibration read = read_calibration(scratch / "a.toml");
