@@ -25,7 +25,7 @@ function(milkink_tests name)
   add_executable(${name}_tests ${sources})
   milkink_conventions(${name}_tests)
   target_link_libraries(${name}_tests PRIVATE milkink_test_support GTest::gmock GTest::gtest_main ${ARGN})
-  gtest_discover_tests(${name}_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 300)
+  gtest_discover_tests(${name}_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT ${MILKINK_TEST_TIMEOUT_S})
 endfunction()
 
 # milkink_embed(target function file...) puts files inside the binary. The target declares

@@ -25,7 +25,7 @@ bool is_material(const fs::path& folder) { return fs::is_regular_file(folder / "
 
 Material read_material_settings(const fs::path& folder) {
   if (!is_material(folder)) {
-    throw Error("{}: is not a material (it has no material.toml). Make one with: milkink mapbuild SHOOT -o {}", folder,
+    throw Error("{}: is not a material (it has no material.toml). Build one from a shoot with `milkink mapbuild`.",
                 folder);
   }
   const Toml file = Toml::read(folder / "material.toml");

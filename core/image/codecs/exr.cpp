@@ -9,6 +9,7 @@
 #include <ImfStdIO.h>
 #include <ImfThreading.h>
 
+#include <mutex>
 #include <opencv2/core.hpp>
 
 #include "core/base/files.h"
@@ -89,7 +90,9 @@ class ExrDecoder : public Decoder {
 };
 
 Imf::Header header_for(ivec2 size, const WriteOptions& options) {
-  Imf::setGlobalThreadCount(thread_count() > 1 ? thread_count() : 0);
+  // Only once, since the pool cannot be changed while another file is being written.
+  static std::once_flag pool;
+  std::call_once(pool, [] { Imf::setGlobalThreadCount(thread_count() > 1 ? thread_count() : 0); });
   Imf::Header header(size.x, size.y);
   header.zipCompressionLevel() = 1;
   for (const char* name : {"R", "G", "B"}) header.channels().insert(name, options.deep ? Imf::FLOAT : Imf::HALF);
