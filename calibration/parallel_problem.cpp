@@ -54,7 +54,10 @@ std::vector<double> ParallelProblem::costs_of(const std::vector<ceres::ResidualB
   return costs;
 }
 
-void ParallelProblem::PrepareForEvaluation(bool evaluate_jacobians, bool /*new_evaluation_point*/) {
+void ParallelProblem::PrepareForEvaluation(bool evaluate_jacobians, bool new_evaluation_point) {
+  // Ceres also calls this before each single block that is asked for.
+  if (!new_evaluation_point && (has_jacobians_ || !evaluate_jacobians)) return;
+  has_jacobians_ = evaluate_jacobians;
   parallel_for(static_cast<int>(stored_.size()), [&](int i) { stored_[i]->prepare(*this, evaluate_jacobians); });
 }
 

@@ -23,6 +23,7 @@ class ParallelProblem : private ceres::EvaluationCallback, public ceres::Problem
   void PrepareForEvaluation(bool evaluate_jacobians, bool new_evaluation_point) override;
 
   std::vector<Stored*> stored_;  // the problem owns them
+  bool has_jacobians_ = false;
 };
 
 }  // namespace milkink

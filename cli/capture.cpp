@@ -133,7 +133,7 @@ Command capture_command() {
       "milkink capture vase --rig rig.toml --height-mm 250",
       {{"SHOOT", &call->shoot, "The folder for the frames"},
        {"--rig", &call->rig, "The file that names the camera and the gantry"},
-       {.name = "--pass", .value = &call->pass, .help = "Shoot only this pass", .choices = {"milk", "ink"}},
+       choice("--pass", call->pass, "Shoot only this pass", {"milk", "ink"}),
        {"--frames", &options.frames, "Frames a pass (default: as recommended)", false, capture::kLeastFrames,
         kMostFrames},
        {"--width", &options.width, "Recommend the frames for maps this wide", false, 64, 65536},

@@ -27,6 +27,10 @@ struct Option {
   std::vector<std::string> choices;
 };
 
+inline Option choice(const char* name, std::string& value, const char* help, std::vector<std::string> choices) {
+  return {.name = name, .value = &value, .help = help, .choices = std::move(choices)};
+}
+
 struct CommonOptions {
   bool json = false;
   std::optional<int> threads;

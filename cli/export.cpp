@@ -48,7 +48,7 @@ Summary describe(const fs::path& material, const Exported& exported) {
     summary.set("size_mm", std::vector{exported.size_mm.x, exported.size_mm.y})
         .say("{}: {:.1f} mm wide and {:.1f} mm high.", exported.files[0], exported.size_mm.x, exported.size_mm.y);
   } else {
-    summary.say("{}: not to scale, since the vessel's size is not known. Give height_mm in shoot.toml for that.",
+    summary.say("{}: not to scale, since the vessel's size is not known. Build it with --height-mm for that.",
                 exported.files[0]);
   }
   if (const auto& stretch = exported.stretch) {
@@ -114,17 +114,14 @@ Command export_command() {
           "milkink export vase -o vase.glb",
           {{"MATERIAL", &a->materials, "Materials, or folders of them", true},
            {"-o,--output", &a->output, "A .glb, .obj, .html or .tif file, or with --format a folder", true},
-           {.name = "--format",
-            .value = &a->format,
-            .help = "Export each material to OUTPUT/NAME.FORMAT",
-            .choices = kExportFormats},
+           choice("--format", a->format, "Export each material to OUTPUT/NAME.FORMAT", kExportFormats),
            {"--two-shells", &options.two_shells, "A clear wall around a textured layer, for path tracers (.glb, .obj)"},
            {.name = "--texture-size",
             .value = &options.texture_size,
             .help = "The longest side of a texture, in pixels",
             .least = 16,
             .most = 16384},
-           {.name = "--pass", .value = &options.pass, .help = "Which rollout (.tif)", .choices = {"milk", "ink"}},
+           choice("--pass", options.pass, "Which rollout (.tif)", {"milk", "ink"}),
            {"--fan", &options.fan, "Unroll the nearest cone in place of a cylinder (.tif)"},
            {.name = "--dpi",
             .value = &options.dpi,

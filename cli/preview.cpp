@@ -1,13 +1,11 @@
 #include "preview/realtime/preview.h"
 
-#include "cli/command.h"
+#include "cli/scene_options.h"
 #include "core/base/files.h"
 #include "core/base/process.h"
 #include "core/image/write.h"
 #include "preview/realtime/window/document.h"
 #include "preview/realtime/window/window.h"
-#include "preview/scene/scene_file.h"
-#include "preview/scene/studio.h"
 
 namespace milkink {
 namespace {
@@ -85,45 +83,38 @@ Summary run_preview(const Arguments& arguments) {
   return summary;
 }
 
-Option choice(const char* name, std::string& value, const char* help, const std::vector<std::string>& names) {
-  return {.name = name, .value = &value, .help = help, .choices = names};
-}
-
 }  // namespace
 
 Command preview_command() {
   const auto a = std::make_shared<Arguments>();
   PreviewSettings& s = a->settings;
-  return {
-      .name = "preview",
-      .about = "Look at a material or a scene in real time",
-      .example = "milkink preview vase --studio gallery",
-      .options =
-          {{"SCENE", &a->window.input, "A material, a folder of materials, or a scene file", true},
-           {"--screenshot", &a->screenshot,
-            "Save the settled picture with no window: .exr for radiance, or .png, .jpg or .tif"},
-           {"--size", &a->window.overrides.size, "The picture's size (default: the scene's, or 1280x720)", false, 1,
-            8192},
-           choice("--studio", a->window.overrides.studio, "Use a built-in studio's floor, lights and camera",
-                  studio_names()),
-           {"--exposure", &a->window.overrides.exposure_ev, "Stops to add to the scene's exposure", false, -40, 40},
-           choice("--glass", a->glass, "Trace vessels exactly, or refract once into a cube map", kGlassModeNames),
-           choice("--occlusion", a->occlusion, "How ambient occlusion is estimated", kOcclusionNames),
-           {"--occlusion-mm", &a->occlusion_mm, "How far occlusion reaches (default: a quarter of the scene)", false,
-            1e-3, 1e7},
-           choice("--show", a->show, "The lit picture, one map, or the ambient occlusion", kShowNames),
-           {"--flat", &s.flat, "Lay the map out flat"},
-           choice("--wipe", a->wipe, "Show a photograph of the shoot, or the offline render, on the right", kWipeNames),
-           {"--wipe-at", &a->wipe_at, "The share of the width that the preview keeps", false, 0, 1},
-           {"--vessel", &a->vessel, "Whose flat map or photograph to show", false, 1, 1e6},
-           {"--render-time", &s.render_s, "Seconds for the offline render", false, 0.1, 1e6},
-           {"--passes", &s.passes, "The passes that a settled picture averages", false, 1, 4096},
-           {"--photons", &s.photons, "The millions of photons in a settled picture", false, 0.01, 1000},
-           {"--memory", &s.memory_mb, "Graphics memory to stay within, in MB", false, 16, 1e6},
-           {"--at", &s.time_s, "The time, in seconds, at which moving lights stand", false, 0, 1e6},
-           {"--orbit", &a->window.orbit_s, "Circle the scene for this many seconds, report the frame rate, and close",
-            false, 0.1, 1e6}},
-      .run = [a] { return run_preview(*a); }};
+  return {.name = "preview",
+          .about = "Look at a material or a scene in real time",
+          .example = "milkink preview vase --studio gallery",
+          .options = {{"SCENE", &a->window.input, "A material, a folder of materials, or a scene file", true},
+                      {"--screenshot", &a->screenshot,
+                       "Save the settled picture with no window: .exr for radiance, or .png, .jpg or .tif"},
+                      size_option(a->window.overrides, 8192),
+                      studio_option(a->window.overrides),
+                      exposure_option(a->window.overrides),
+                      choice("--glass", a->glass, "Trace vessels exactly, or refract once into a cube map",
+                             kGlassModeNames),
+                      choice("--occlusion", a->occlusion, "How ambient occlusion is estimated", kOcclusionNames),
+                      occlusion_option(a->occlusion_mm),
+                      choice("--show", a->show, "The lit picture, one map, or the ambient occlusion", kShowNames),
+                      {"--flat", &s.flat, "Lay the map out flat"},
+                      choice("--wipe", a->wipe, "Show a photograph of the shoot, or the offline render, on the right",
+                             kWipeNames),
+                      {"--wipe-at", &a->wipe_at, "The share of the width that the preview keeps", false, 0, 1},
+                      {"--vessel", &a->vessel, "Whose flat map or photograph to show", false, 1, 1e6},
+                      {"--render-time", &s.render_s, "Seconds for the offline render", false, 0.1, 1e6},
+                      {"--passes", &s.passes, "The passes that a settled picture averages", false, 1, 4096},
+                      {"--photons", &s.photons, "The millions of photons in a settled picture", false, 0.01, 1000},
+                      {"--memory", &s.memory_mb, "Graphics memory to stay within, in MB", false, 16, 1e6},
+                      {"--at", &s.time_s, "The time, in seconds, at which moving lights stand", false, 0, 1e6},
+                      {"--orbit", &a->window.orbit_s,
+                       "Circle the scene for this many seconds, report the frame rate, and close", false, 0.1, 1e6}},
+          .run = [a] { return run_preview(*a); }};
 }
 
 }  // namespace milkink

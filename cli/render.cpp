@@ -2,13 +2,11 @@
 
 #include <utility>
 
-#include "cli/command.h"
+#include "cli/scene_options.h"
 #include "core/base/process.h"
 #include "core/base/progress.h"
 #include "core/image/write.h"
 #include "preview/offline/output.h"
-#include "preview/scene/scene_file.h"
-#include "preview/scene/studio.h"
 
 namespace milkink {
 namespace {
@@ -132,24 +130,21 @@ Command render_command() {
       .name = "render",
       .about = "Render a material or a scene with the photon mapper",
       .example = "milkink render vase -o vase.png --time 20 --size 1920x1080",
-      .options =
-          {{"SCENE", &a->input, "A material, or a scene file", true},
-           {"-o,--output", &a->output, "The picture: .exr for radiance, or .png, .jpg or .tif", true},
-           {"--time", &a->time_s, "Seconds for the whole command (default: 30 a frame, unless --passes is given)",
-            false, 0.1, 1e7},
-           {"--passes", &a->passes, "Stop after this many passes; with --seed it fixes the picture", false, 1, 1e6},
-           {"--size", &a->overrides.size, "The picture's size (default: the scene's, or 1280x720)", false, 1, 16384},
-           {"--seed", &a->seed, "Renders with different seeds can be merged", false, 0, 2e9},
-           {.name = "--studio",
-            .value = &a->overrides.studio,
-            .help = "Use a built-in studio's floor, lights and camera",
-            .choices = studio_names()},
-           {"--exposure", &a->overrides.exposure_ev, "Stops to add to the scene's exposure", false, -40, 40},
-           {"--turntable", &a->turntable, "Render this many frames of one turn, as NAME_0001 and on", false, 1, 9999},
-           {"--parts", &a->parts, "Also write NAME_direct, _caustic, _indirect and _occlusion"},
-           {"--occlusion-mm", &a->occlusion_mm, "How far occlusion reaches (default: a quarter of the scene)", false,
-            1e-3, 1e7},
-           {"--save-every", &a->save_every_s, "Seconds between saves of the picture so far", false, 0.1, 1e7}},
+      .options = {{"SCENE", &a->input, "A material, or a scene file", true},
+                  {"-o,--output", &a->output, "The picture: .exr for radiance, or .png, .jpg or .tif", true},
+                  {"--time", &a->time_s,
+                   "Seconds for the whole command (default: 30 a frame, unless --passes is given)", false, 0.1, 1e7},
+                  {"--passes", &a->passes, "Stop after this many passes; with --seed it fixes the picture", false, 1,
+                   1e6},
+                  size_option(a->overrides, 16384),
+                  {"--seed", &a->seed, "Renders with different seeds can be merged", false, 0, 2e9},
+                  studio_option(a->overrides),
+                  exposure_option(a->overrides),
+                  {"--turntable", &a->turntable, "Render this many frames of one turn, as NAME_0001 and on", false, 1,
+                   9999},
+                  {"--parts", &a->parts, "Also write NAME_direct, _caustic, _indirect and _occlusion"},
+                  occlusion_option(a->occlusion_mm),
+                  {"--save-every", &a->save_every_s, "Seconds between saves of the picture so far", false, 0.1, 1e7}},
       .run = [a] { return run_render(*a); }};
 }
 

@@ -12,7 +12,7 @@ namespace milkink {
 namespace {
 
 template <class T>
-std::vector<T> srgb_samples(const Image& image) {
+std::vector<T> srgb_samples(const Image& image, int top, int end) {
   // The curve is steep near black, so the table is spaced by square roots and interpolated.
   constexpr int kSteps = 2048;
   static const auto table = [] {
@@ -21,12 +21,12 @@ std::vector<T> srgb_samples(const Image& image) {
       values[i] = std::numeric_limits<T>::max() * srgb_from_linear(square(static_cast<float>(i) / kSteps));
     return values;
   }();
-  std::vector<T> samples(image.pixels.size() * 3);
-  parallel_for(image.height, [&](int y) {
+  std::vector<T> samples(size_t{3} * image.width * (end - top));
+  parallel_for(end - top, [&](int y) {
     T* out = &samples[static_cast<size_t>(y) * image.width * 3];
     for (int x = 0; x < image.width; ++x) {
       for (int c = 0; c < 3; ++c) {
-        const float linear = image(x, y)[c];
+        const float linear = image(x, top + y)[c];
         const float at = std::sqrt(linear > 0 ? std::min(linear, 1.0F) : 0.0F) * kSteps;
         const int i = static_cast<int>(at);
         *out++ = static_cast<T>(std::lrint(glm::mix(table[i], table[i + 1], at - static_cast<float>(i))));
@@ -48,12 +48,15 @@ bool is_ours(const fs::path& path) {
 
 std::string encode_image(const Image& image, const std::string& extension, const WriteOptions& options) {
   if (extension == ".exr") return encode_exr(image, options);
-  const bool png = extension == ".png", tiff = extension.starts_with(".tif");
-  if (tiff || (png && options.deep)) {
-    std::vector<uint16_t> samples = srgb_samples<uint16_t>(image);
-    return png ? encode_png(samples, image.size(), options) : encode_tiff(samples, image.size(), options);
+  if (extension.starts_with(".tif"))
+    return encode_tiff([&](int top, int end) { return srgb_samples<uint16_t>(image, top, end); }, image.size(),
+                       options);
+  const bool png = extension == ".png";
+  if (png && options.deep) {
+    std::vector<uint16_t> samples = srgb_samples<uint16_t>(image, 0, image.height);
+    return encode_png(samples, image.size(), options);
   }
-  std::vector<uint8_t> samples = srgb_samples<uint8_t>(image);
+  std::vector<uint8_t> samples = srgb_samples<uint8_t>(image, 0, image.height);
   return png ? encode_png(samples, image.size(), options) : encode_jpeg(samples, image.size(), options);
 }
 

@@ -33,10 +33,8 @@ Exported export_rollout(const fs::path& folder, const Material& material, bool t
   const fs::path source = folder / (material.opaque ? "rollout.exr" : fmt::format("rollout_{}.exr", options.pass));
   if (!fs::exists(source)) throw Error("{}: is missing. Build the material from its shoot with mapbuild.", source);
   if (options.dpi && !true_scale) {
-    throw Error(
-        "{}: the vessel's size is not known, so --dpi has no meaning. Give height_mm in shoot.toml, and build "
-        "it again.",
-        folder);
+    throw Error("{}: the vessel's size is not known, so --dpi has no meaning. Build it again with --height-mm.",
+                folder);
   }
   const Cone cone = options.fan ? cone_of(material.layer) : cylinder_of(material.layer);
   const std::optional<double> pixels_per_mm = options.dpi ? std::optional(*options.dpi / 25.4) : std::nullopt;

@@ -1,1 +1,2 @@
-milkink_tests(calibration milkink_calibration milkink_datasets)
+find_package(Ceres REQUIRED)
+milkink_tests(calibration milkink_calibration Ceres::ceres milkink_datasets)

@@ -1,1 +1,1 @@
-milkink_tests(mapbuild milkink_mapbuild milkink_datasets)
+milkink_tests(mapbuild milkink_mapbuild milkink_datasets tiff)

@@ -190,8 +190,13 @@ std::vector<uint8_t> srgb_profile() {
 
 std::unique_ptr<Decoder> open_tiff(const fs::path& path) { return std::make_unique<TiffDecoder>(path); }
 
-std::string encode_tiff(std::span<uint16_t> samples, ivec2 size, const WriteOptions& options) {
-  std::ostringstream bytes;
+// Uncompressed, as archives ask. Half of a 16-bit picture is noise, so deflating it would save little, and slowly.
+std::string encode_tiff(const std::function<std::vector<uint16_t>(int, int)>& band, ivec2 size,
+                        const WriteOptions& options) {
+  constexpr int kStripRows = 64;
+  std::string room;
+  room.reserve(size_t{6} * size.x * size.y + 65536);
+  std::ostringstream bytes(std::move(room));
   Tiff owner(TIFFStreamOpen("picture", &bytes), TIFFClose);
   TIFF* tiff = owner.get();
   for (const auto& [tag, value] : {std::pair{TIFFTAG_IMAGEWIDTH, size.x},
@@ -200,10 +205,8 @@ std::string encode_tiff(std::span<uint16_t> samples, ivec2 size, const WriteOpti
                                    {TIFFTAG_BITSPERSAMPLE, 16},
                                    {TIFFTAG_PHOTOMETRIC, PHOTOMETRIC_RGB},
                                    {TIFFTAG_PLANARCONFIG, PLANARCONFIG_CONTIG},
-                                   {TIFFTAG_ROWSPERSTRIP, 32},
-                                   {TIFFTAG_COMPRESSION, COMPRESSION_ADOBE_DEFLATE},
-                                   {TIFFTAG_PREDICTOR, PREDICTOR_HORIZONTAL},
-                                   {TIFFTAG_ZIPQUALITY, 1}}) {
+                                   {TIFFTAG_ROWSPERSTRIP, kStripRows},
+                                   {TIFFTAG_COMPRESSION, COMPRESSION_NONE}}) {
     TIFFSetField(tiff, tag, value);
   }
   TIFFSetField(tiff, TIFFTAG_SOFTWARE, kSoftware);
@@ -214,11 +217,10 @@ std::string encode_tiff(std::span<uint16_t> samples, ivec2 size, const WriteOpti
     for (const int tag : {TIFFTAG_XRESOLUTION, TIFFTAG_YRESOLUTION})
       TIFFSetField(tiff, tag, options.pixels_per_mm * 25.4);
   }
-  const size_t strip = TIFFStripSize(tiff) / sizeof(uint16_t);
   bool written = true;
-  for (size_t i = 0; i * strip < samples.size(); ++i) {
-    const std::span part = samples.subspan(i * strip, std::min(strip, samples.size() - i * strip));
-    written &= TIFFWriteEncodedStrip(tiff, i, part.data(), static_cast<tmsize_t>(part.size_bytes())) >= 0;
+  for (int top = 0; top < size.y; top += kStripRows) {
+    std::vector<uint16_t> samples = band(top, std::min(top + kStripRows, size.y));
+    written &= TIFFWriteEncodedStrip(tiff, top / kStripRows, samples.data(), 2 * std::ssize(samples)) >= 0;
   }
   if (!written || TIFFFlush(tiff) == 0) throw Error("a TIFF of {}x{} could not be encoded.", size.x, size.y);
   owner.reset();
