@@ -22,7 +22,12 @@ std::vector<double> promised_angles(const Pass& source, const PassSurvey& survey
 void note_slips(const Pass& source, const PassSurvey& survey, const PassRig& pass, Findings& findings) {
   const double step = usual_step(survey, pass);
   std::vector<std::string> slips;
-  for (size_t i = 1; i < pass.poses.size(); ++i) {
+  // A still start or end is no slip.
+  const auto still = [&](size_t i) { return std::abs((pass.poses[i].angle - pass.poses[i - 1].angle) / step) < 0.5; };
+  size_t first = 1, end = pass.poses.size();
+  while (first < end && still(first)) ++first;
+  while (first < end && still(end - 1)) --end;
+  for (size_t i = first; i < end; ++i) {
     const int from = survey.keys[i - 1].index, to = survey.keys[i].index;
     const long extra = std::lround((pass.poses[i].angle - pass.poses[i - 1].angle) / step) - (to - from);
     if (extra == 0) continue;

@@ -36,11 +36,11 @@ FilledVessel filled(const Material& material, float liquid, double columns) {
 }
 
 Pair shoot_again(const MeasuredShoot& measured, int pass, int key, Camera camera, const FilledVessel& vessel,
-                 const Image& direct) {
+                 const std::optional<Image>& direct) {
   const RigFit& fit = measured.fit;
   const Image seen = shrink_to(light_of(fit.survey.passes[pass].keys[key].pixels, 1), kLongestSide);
   const double zoom = 1.0 * seen.width / fit.survey.size().x, front = std::atan2(camera.eye.x, camera.eye.z);
-  const Image light = vessel.light_on_layer(direct, -front);
+  const Image light = vessel.light_on_layer(direct ? *direct : vessel.even_light(), -front);
   const Lighting& lighting = measured.lightings[pass];
   const vec3 scale = measured.balance.scales[pass] * fit.survey.white * fit.rig.passes[pass].poses[key].gain;
   Pair pair{seen, Image(seen.width, seen.height), Plane(seen.width, seen.height)};
@@ -51,6 +51,7 @@ Pair shoot_again(const MeasuredShoot& measured, int pass, int key, Camera camera
       pair.photograph(x, y) *= scale;
       pair.render(x, y) = sight.radiance * static_cast<float>(kPi / measured.lamp.on_card);
       const double angle = wrap_angle(kTurn * sight.uv.x - front);
+      if (!direct) pair.render(x, y) *= lighting.shading_at(angle, sight.uv.y);
       const bool plain =
           sample(lighting.highlight, lighting.position(angle, sight.uv.y)) < 0.05F && max_channel(seen(x, y)) < 0.98F;
       pair.compared(x, y) =
@@ -108,9 +109,9 @@ Verification verify_material(const fs::path& shoot_path, const fs::path& materia
   for (const int pass : measured.roles) {
     const FilledVessel vessel =
         filled(material, pairs.empty() ? measured.milk_reflectance : 0, 1.3 * zoom * survey_columns(rig));
-    // The maps of an opaque vessel in unknown light keep that light, so it is shown evenly lit.
-    const Image direct =
-        shoot.opaque() && !measured.lamp.given ? vessel.even_light() : vessel.direct_light(measured.lamp.lamp);
+    // The maps of an opaque vessel in unknown light keep that light, so it gets only the frames' shading.
+    std::optional<Image> direct;
+    if (!shoot.opaque() || measured.lamp.given) direct = vessel.direct_light(measured.lamp.lamp);
     for (int i = 0; i < kFramesCompared; ++i) {
       const int key = i * static_cast<int>(rig.passes[pass].poses.size()) / kFramesCompared;
       pairs.push_back(shoot_again(

@@ -86,23 +86,25 @@ TEST(Commands, AKilledBuildLeavesTheOldMaterialWhole) {
 TEST(Commands, AVideoWithAStillStartGivesTheRolloutOfItsFrames) {
   std::vector<double> angles(6, 0.0);
   for (const double angle : even_angles(40, 400)) angles.push_back(angle);
-  const SmallShoot shoot(small_rig(42), angles, {0});
+  Material pot = resolvable_vessel(small_rig(42));
+  pot.layer = pot.outer, pot.wall_mm = 0, pot.opaque = true;
+  const SmallShoot shoot(small_rig(42), pot, angles, {0});
   const fs::path video = shoot.scratch / "pot.MP4";
   ASSERT_EQ(run_program({"ffmpeg", "-i", shoot.path() / "milk/%04d.jpg", "-crf", "12", video}).status, 0);
   std::vector<Image> rollouts;
   for (const fs::path& source : {video, shoot.path() / "milk"}) {
-    const Outcome built = run_milkink(
-        {"mapbuild", source, "-o", shoot.material(), "--width", "100", "--height", "60", "--height-mm", "130"});
+    const Outcome built = run_milkink({"mapbuild", source, "-o", shoot.material(), "--height-mm", "130"});
     ASSERT_EQ(built.status, 0) << built.err;
+    EXPECT_THAT(built.out, Not(HasSubstr("doubled")));
     EXPECT_TRUE(read_material(shoot.material()).opaque);
     EXPECT_NEAR(read_material(shoot.material()).outer.points().back().y, 130, 0.01);
-    rollouts.push_back(read_image(shoot.material() / "rollout.exr"));
+    rollouts.push_back(resize(read_image(shoot.material() / "rollout.exr"), {100, 60}));
   }
   double difference = 0;
   for (size_t i = 0; i < rollouts[0].pixels.size(); ++i)
     difference += glm::distance(rollouts[0].pixels[i], rollouts[1].pixels[i]) / 6000;
   EXPECT_LT(difference, 0.03);
-  EXPECT_EQ(run_milkink({"verify", video, shoot.material(), "--max-delta-e", "8"}).status, 0);
+  EXPECT_EQ(run_milkink({"verify", video, shoot.material(), "--max-delta-e", "4"}).status, 0);
 }
 
 }  // namespace

@@ -54,11 +54,16 @@ TEST(IndependentData, BandsGiveTheirReflectanceAndTransmittance) {
 TEST(IndependentData, TheFountainsHandlesDoNotWidenIt) {
   SKIP_WITHOUT_SHARED_DATA();
   const Scratch scratch;
-  EXPECT_NEAR(build("real/fountain", scratch).at("step_deg"), -4, 0.05);
-  // In the frames the neck is under half as wide as the shoulder, and the handles beside it are wider than both.
+  const auto summary = build("real/fountain", scratch);
+  EXPECT_NEAR(summary.at("step_deg"), -4, 0.05);
+  // In the frames the belly's radius is 230 px and the neck's 80. The handles reach out to 300 beside both.
+  const double px_per_mm = summary.at("focal_px").get<double>() / summary.at("distance_mm").get<double>();
   const RadiusCurve outer = radius_curve_of(read_profile(scratch / "out/outer.csv"));
-  EXPECT_LT(outer.at(0.74 * outer.height_mm).radius_mm, 0.55 * outer.max_radius_mm());
-  EXPECT_LT(outer.max_radius_mm(), 0.23 * outer.height_mm);
+  double neck_mm = HUGE_VAL;
+  for (int percent = 65; percent < 90; ++percent)
+    neck_mm = std::min(neck_mm, outer.at(outer.height_mm * percent / 100).radius_mm);
+  EXPECT_NEAR(outer.max_radius_mm() * px_per_mm, 230, 8);
+  EXPECT_NEAR(neck_mm * px_per_mm, 80, 8);
 }
 
 TEST(IndependentData, TheCanIsSeenFromAbove) {
