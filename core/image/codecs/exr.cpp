@@ -26,7 +26,7 @@ constexpr int kLargestSide = 65500, kLargestTile = 8192;
 constexpr std::string_view kNotePrefix = "milkink:";
 
 /// A buffer whose channels, with those names, hold the pixels from `corner` on.
-Imf::FrameBuffer frame_buffer(const cv::Mat& pixels, const std::vector<std::string>& names, Imath::V2i corner) {
+Imf::FrameBuffer frame_buffer(const cv::Mat& pixels, const std::vector<std::string>& names, const Imath::V2i& corner) {
   Imf::FrameBuffer buffer;
   for (size_t c = 0; c < names.size(); ++c) {
     buffer.insert(names[c], Imf::Slice::Make(pixels.depth() == CV_16F ? Imf::HALF : Imf::FLOAT,
