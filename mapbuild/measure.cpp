@@ -1,9 +1,8 @@
 #include "mapbuild/measure.h"
 
-#include <opencv2/imgproc.hpp>
-
 #include "core/image/opencv.h"
 #include "core/optics/filling.h"
+#include "mapbuild/layer_floor.h"
 
 namespace milkink {
 namespace {
@@ -17,30 +16,6 @@ std::array<cv::Mat, 2> drafts_of(const MeasuredShoot& measured, const Layout& la
     drafts[pass] = as_mat(draft).clone();
   }
   return drafts;
-}
-
-std::vector<double> row_sizes(const cv::Mat& map) {
-  std::vector<double> sizes(map.rows);
-  for (int y = 0; y < map.rows; ++y) sizes[y] = cv::norm(map.row(y), cv::NORM_L1) / (3 * map.cols);
-  return sizes;
-}
-
-/// Cased glass often stands on a thick clear base, which has no pattern and looks the same in both passes.
-double layer_floor_mm(const std::array<cv::Mat, 2>& drafts, const Layout& layout) {
-  cv::Mat around;
-  cv::blur(drafts[0], around, {layout.columns / 24, 1});
-  const std::vector<double> differences = row_sizes(drafts[0] - drafts[1]), patterns = row_sizes(drafts[0] - around);
-  const double difference = std::max(0.4 * median(differences), 0.03), pattern = 0.4 * median(patterns);
-  const auto is_layer = [&](int y) { return differences[y] > difference || patterns[y] > pattern; };
-  // The base may mirror a scrap of the layer, so look for where the layer ends, from above.
-  const int run = std::max(layout.rows() / 80, 1);
-  for (int y = layout.rows() * 4 / 5, missing = 0; y < layout.rows(); ++y) {
-    missing = is_layer(y) ? 0 : missing + 1;
-    int later = 0;
-    for (int below = y; below < layout.rows(); ++below) later += is_layer(below) ? 1 : 0;
-    if (missing >= run && 2 * later < layout.rows() - y) return std::max(layout.outer_y_mm[y - run], 0.0);
-  }
-  return 0;
 }
 
 }  // namespace

@@ -24,6 +24,8 @@ std::vector<std::string> expect_truth(const SmallShoot& shoot, double slack = 1)
   EXPECT_LT(std::abs(departure.wall_mm), 0.5 * slack);
   EXPECT_LT(departure.diffuse, 0.015 * slack);
   EXPECT_LT(departure.transmission, 0.03 * slack);
+  const double floor_mm = shoot.simulator.truth().layer.points()[0].y;
+  EXPECT_NEAR(material.layer.points()[0].y, floor_mm, 1.5 * slack) << "the clear base is no part of the layer";
   float most = 0;
   for (size_t i = 0; i < material.diffuse.pixels.size(); ++i)
     most = std::max(most, (material.diffuse.pixels[i] + material.transmission.pixels[i]).g);
@@ -51,6 +53,17 @@ TEST(Build, StainedGlassThatIsBlackOverInkBuildsAgainstADarkBackdrop) {
   Material stained = resolvable_vessel(options);
   stained.diffuse = Image(stained.diffuse.width, stained.diffuse.height, vec3(0.004F));
   EXPECT_THAT(expect_truth(SmallShoot(options, stained, even_angles(30))), Contains(HasSubstr("ink shows no pattern")));
+}
+
+TEST(Build, AClearLowerWallIsNotTakenForTheBase) {
+  const SimulatorOptions options = small_rig(45, VesselShape::kTumbler);
+  Material vessel = resolvable_vessel(options);
+  for (size_t i = vessel.diffuse.pixels.size() * 7 / 10; i < vessel.diffuse.pixels.size(); ++i)
+    vessel.diffuse.pixels[i] = vec3(0), vessel.transmission.pixels[i] = vec3(1);
+  const SmallShoot shoot(options, vessel, even_angles(24));
+  build_material(shoot.path(), shoot.material(), {});
+  // With no pattern to end, the milk's underside passes for a little more wall.
+  EXPECT_NEAR(read_material(shoot.material()).layer.points()[0].y, vessel.layer.points()[0].y, 3);
 }
 
 TEST(Build, SwappedPassesAreCorrected) {
