@@ -18,7 +18,7 @@ constexpr int kFrames = 48;
 
 struct Arguments {
   fs::path folder = "milkink-demo";
-  double render_s = 20;
+  double render_s = 15;
 };
 
 void render_to(const fs::path& picture, const Scene& scene, double seconds) {

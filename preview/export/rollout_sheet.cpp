@@ -2,6 +2,7 @@
 
 #include "core/base/error.h"
 #include "core/base/parallel.h"
+#include "core/image/cubic.h"
 #include "core/image/resize.h"
 
 namespace milkink {
@@ -9,13 +10,21 @@ namespace {
 
 constexpr int kRows = 500;
 constexpr double kMostPixels = 200e6;
+/// Sampling between pixels does not average them, so a rollout that is this much finer than the sheet is reduced.
+constexpr double kCoarser = 1.25;
 
 double radius_at(const Profile& profile, double v) { return profile.point_at(profile.arc_at_v(v)).x; }
 
 Image resized(Image image, dvec2 size) {
   const ivec2 whole = glm::max(ivec2(glm::round(size)), 1);
   if (whole == image.size()) return image;
-  return resize(image, whole);
+  const vec2 step = vec2(image.size()) / vec2(whole);
+  if (std::max(step.x, step.y) > kCoarser) return resize(image, whole);
+  Image sharp(whole.x, whole.y);
+  parallel_for(whole.y, [&](int y) {
+    for (int x = 0; x < whole.x; ++x) sharp(x, y) = sample_cubic(image, (vec2(x, y) + 0.5F) * step);
+  });
+  return sharp;
 }
 
 /// The ring's sector that a cone unrolls into. x runs across it, and y from its apex through its middle.
@@ -97,8 +106,7 @@ RolloutSheet lay_flat(Image rollout, const Cone& cone, double widest_mm, std::op
         size.x, size.y, kMostPixels / 1e6, 25.4 * scale * std::sqrt(kMostPixels / size.x / size.y));
   }
   if (cylinder) return {resized(std::move(rollout), size), scale};
-  // Sampling between pixels does not average them, so a rollout that is much finer than the sheet is reduced first.
-  if (rollout.width > 1.25 * strip_mm.x * scale) rollout = resized(std::move(rollout), strip_mm * scale);
+  if (rollout.width > kCoarser * strip_mm.x * scale) rollout = resized(std::move(rollout), strip_mm * scale);
   return {draw_fan(rollout, Fan(cone), scale), scale};
 }
 
