@@ -4,6 +4,7 @@
 
 #include "core/base/files.h"
 #include "core/base/parallel.h"
+#include "core/base/simd.h"
 #include "core/image/codecs/decoder.h"
 #include "core/image/codecs/encoder.h"
 #include "core/image/colour.h"
@@ -11,27 +12,31 @@
 namespace milkink {
 namespace {
 
+// The curve is steep near black, so its table is spaced by square roots and interpolated.
+constexpr int kSteps = 2048;
+
+template <class T>
+VECTOR_CLONES void look_up(const float* table, const float* linear, int count, T* __restrict out) {
+  for (int k = 0; k < count; ++k) {
+    const float positive = linear[k] > 0 ? linear[k] : 0, at = std::sqrt(positive < 1 ? positive : 1) * kSteps;
+    const int i = static_cast<int>(at);
+    out[k] = static_cast<T>(table[i] + (table[i + 1] - table[i]) * (at - static_cast<float>(i)));
+  }
+}
+
 template <class T>
 std::vector<T> srgb_samples(const Image& image, int top, int end) {
-  // The curve is steep near black, so the table is spaced by square roots and interpolated.
-  constexpr int kSteps = 2048;
+  // With a half added, so that samples are rounded.
   static const auto table = [] {
     std::array<float, kSteps + 2> values{};
     for (int i = 0; i < kSteps + 2; ++i)
-      values[i] = std::numeric_limits<T>::max() * srgb_from_linear(square(static_cast<float>(i) / kSteps));
+      values[i] = 0.5F + std::numeric_limits<T>::max() * srgb_from_linear(square(static_cast<float>(i) / kSteps));
     return values;
   }();
   std::vector<T> samples(size_t{3} * image.width * (end - top));
   parallel_for(end - top, [&](int y) {
     T* out = &samples[static_cast<size_t>(y) * image.width * 3];
-    for (int x = 0; x < image.width; ++x) {
-      for (int c = 0; c < 3; ++c) {
-        const float linear = image(x, top + y)[c];
-        const float at = std::sqrt(linear > 0 ? std::min(linear, 1.0F) : 0.0F) * kSteps;
-        const int i = static_cast<int>(at);
-        *out++ = static_cast<T>(std::lrint(glm::mix(table[i], table[i + 1], at - static_cast<float>(i))));
-      }
-    }
+    look_up(table.data(), reinterpret_cast<const float*>(&image(0, top + y)), 3 * image.width, out);
   });
   return samples;
 }

@@ -27,7 +27,7 @@ dvec2 project(const Camera& camera, dvec3 point) {
 dvec3 ray_through(const Camera& camera, dvec2 pixel) {
   const dvec2 seen = (pixel - camera.lens.centre_px) / camera.lens.focal_px;
   dvec2 ideal = seen;
-  for (int i = 0; i < 30; ++i) {
+  for (int i = 0; i < 30 && camera.lens.distortion != Lens().distortion; ++i) {
     const dvec2 miss = seen - distort(camera.lens, ideal);
     if (glm::dot(miss, miss) < 1e-22) break;
     ideal += miss;

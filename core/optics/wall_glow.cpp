@@ -1,9 +1,9 @@
 #include "core/optics/wall_glow.h"
 
 #include <map>
-#include <opencv2/core.hpp>
 
 #include "core/base/parallel.h"
+#include "core/base/simd.h"
 #include "core/optics/fresnel.h"
 
 namespace milkink {
@@ -11,6 +11,12 @@ namespace {
 
 constexpr int kRays = 233;  // a Fibonacci number, for an even spiral
 constexpr int kMaxBounces = 4;
+
+VECTOR_CLONES void add(const vec3* from, vec3* to, int count, float weight) {
+  const auto* __restrict source = reinterpret_cast<const float*>(from);
+  auto* __restrict sum = reinterpret_cast<float*>(to);
+  for (int i = 0; i < 3 * count; ++i) sum[i] += weight * source[i];
+}
 
 }  // namespace
 
@@ -66,10 +72,6 @@ WallGlow::WallGlow(const Lathe& filled_vessel, const Profile& layer, double wall
 
 Image WallGlow::gather(const Image& radiosity, const std::function<float(double, int)>& shading) const {
   Image lit(size_.x, size_.y);
-  const auto add = [](const vec3* from, vec3* to, int count, float weight) {
-    const cv::Mat source(1, 3 * count, CV_32F, const_cast<vec3*>(from)), sum(1, 3 * count, CV_32F, to);
-    if (count > 0) cv::scaleAdd(source, weight, sum, sum);
-  };
   parallel_for(size_.y, [&](int row) {
     for (const Tap& tap : taps_[row]) {
       const int away = tap.columns_away, rest = size_.x - away;
