@@ -81,7 +81,7 @@ Survey survey_shoot(const Shoot& shoot) {
   const Pass& first = shoot.passes[0];
   if (!first.info.clips || first.frames[0].exposures.size() > 1) {
     stream_frames(shoot, first, {0}, [&](int, const FrameDecoding& decode) {
-      survey.white = white_level(decode({}, survey.reduction).pixels);
+      survey.white = white_level(decode({.reduction = survey.reduction}).pixels);
       return [] {};
     });
   }
@@ -91,8 +91,9 @@ Survey survey_shoot(const Shoot& shoot) {
     keys.resize(indices.size());
     Progress progress("Looking through " + pass.path.filename().string(), static_cast<double>(keys.size()), "frames");
     stream_frames(shoot, pass, indices, [&](int i, const FrameDecoding& decode) {
-      FramePixels frame = decode({}, survey.reduction);
+      FramePixels frame = decode({.reduction = survey.reduction});
       keys[i].index = indices[i];
+      keys[i].landmarks = frame.landmarks;
       if (shoot.settings.card.rect_px) keys[i].card = read_card(frame, *shoot.settings.card.rect_px);
       keys[i].pixels = encode(frame.pixels, survey.white);
       progress.advance();

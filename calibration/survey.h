@@ -17,6 +17,7 @@ struct KeyFrame {
   std::optional<vec3> card;  // the grey card's light, unless it is clipped
   /// How far the picture had moved when the camera was bumped. `pixels` has been moved back.
   ivec2 bump_px{0};
+  std::shared_ptr<const Landmarks> landmarks;
 };
 
 struct PassSurvey {

@@ -1,25 +1,21 @@
 #pragma once
 
+#include <array>
 #include <opencv2/core/mat.hpp>
+#include <span>
 
 #include "core/image/rows.h"
 
 namespace milkink {
 
-/// One frame's part of a rollout.
-struct Tile {
-  Rect texels;  // its columns wrap
-  Image light;
-  Plane weights;
-};
-
-/// A pass unwrapped: the weighted mean of the tiles so far, in half floats, since it may have 100 million texels.
+/// A pass unwrapped: the weighted mean of the samples so far, in half floats, since it may have 100 million texels.
 class Rollout {
  public:
   explicit Rollout(ivec2 size);
 
   ivec2 size() const { return {texels_.cols, texels_.rows}; }
-  void add(const Tile& tile);
+  /// Adds light, with its weight in w, to a run of texels, which wraps. Different rows may be added to at once.
+  void add(ivec2 start, std::span<const vec4> samples);
 
   /// Gives the texels that no frame saw the mean colour of the nearest row that one did. Call it last.
   void fill_unseen();
@@ -32,6 +28,9 @@ class Rollout {
   static constexpr float kDoubtful = 0.003F;
 
  private:
+  /// Half floats that are not negative are in the same order as their bits.
+  using Bits = std::array<uint16_t, 4>;
+  std::span<const Bits> bits(int y) const { return {texels_.ptr<Bits>(y), static_cast<size_t>(texels_.cols)}; }
   std::vector<vec4> read(int y, int first, int count) const;
   void write(int y, int first, const std::vector<vec4>& values);
 

@@ -6,9 +6,8 @@
 #include "calibration/angles.h"
 #include "core/base/parallel.h"
 #include "core/base/progress.h"
-#include "core/base/simd.h"
-#include "core/image/cubic.h"
 #include "core/image/opencv.h"
+#include "mapbuild/paster.h"
 #include "mapbuild/place_frame.h"
 
 namespace milkink {
@@ -16,7 +15,6 @@ namespace {
 
 constexpr float kStandIn = 0.02F;  // the weight of a frame that only stands in for a nearer one
 constexpr double kClosestUseful = radians(0.65);
-constexpr float kClipped = 1e-4F;
 
 /// Rows in which a highlight covers the centre line, and how far round frames must reach to get past it.
 struct Detour {
@@ -78,16 +76,6 @@ class Unwrapper {
     const std::vector<Pose>& poses = rig_.passes[job.pass].poses;
     detours_ = find_detours(job.lighting, layout_.rows(),
                             std::abs(poses.back().angle - poses[0].angle) / static_cast<double>(poses.size() - 1));
-    const Camera camera = camera_of(rig_.lens, rig_.viewpoint);
-    for (const double y_mm : layout_.outer_y_mm) {
-      const Crossing crossing = crossing_towards(rig_.wall, {0, y_mm}, camera.eye);
-      row_seen_.push_back(crossing.cosine > 0.05 && is_in_view(rig_.wall, crossing, camera.eye));
-    }
-    corrections_ = {job.lighting.shading.width, job.lighting.shading.height};
-    for (size_t i = 0; i < corrections_.pixels.size(); ++i) {
-      corrections_.pixels[i] = {1 / job.lighting.shading.pixels[i],
-                                std::pow(trust_under(job.lighting.highlight.pixels[i]), 0.25F)};
-    }
     const double px_per_texel =
         survey_.reduction * std::min(survey_columns(rig_) / layout_.columns,
                                      layout_.layer.length_mm() * rig_.viewpoint.px_per_mm() / layout_.rows());
@@ -128,13 +116,15 @@ class Unwrapper {
     return visits;
   }
 
-  /// Empty if the frame shows something else.
-  std::vector<Tile> tiles_of(const Visit& visit, const FrameDecoding& decode) const {
+  /// Null if the frame shows something else.
+  std::shared_ptr<Strip> strip_of(const Visit& visit, const FrameDecoding& decode) const {
     // A frame reaches past its neighbours' centre lines when it may have to stand in for them.
     const double gap = std::max(visit.gaps.x, visit.gaps.y), far = std::min((placer_ ? 2.1 : 1.3) * gap, gap + 0.1);
     std::vector<Detour> parts = {{0, layout_.rows(), far}};
     if (visit.key) parts.insert(parts.end(), detours_.begin(), detours_.end());
-    FramePixels frame = decode(region_of(visit, parts), 1);
+    FramePixels frame =
+        decode({.region = region_of(visit, parts),
+                .landmarks = visit.key ? survey_.passes[job_.pass].keys[*visit.key].landmarks : nullptr});
     if (reduction_ > 1 && !job_.draft) frame = reduced(frame, reduction_);
     const float zoom =
         static_cast<float>(survey_.reduction * frame.pixels.width) / static_cast<float>(frame.region.width);
@@ -145,29 +135,24 @@ class Unwrapper {
 
     const auto pose = visit.key ? visit.pose : placer_->place(visit.pose, visit.reach, frame.pixels, to_crop);
     if (!pose) return {};
-    if (frame.clipped.empty() && !placer_) parts[0].half_angle = gap;
-    std::vector<Tile> tiles;
-    for (const Detour& part : parts) {
-      std::vector<float> weights;
-      const Rect texels = texels_of(*pose, part);
-      for (int x = 0; x < texels.width; ++x) {
-        const double angle = layout_.angle_of(texels.x + x) + pose->angle,
-                     stand_in = blend_weight(angle, dvec2(part.half_angle));
-        weights.push_back(static_cast<float>(tiles.empty() ? blend_weight(angle, visit.gaps) +
-                                                                 (part.half_angle > gap ? kStandIn * stand_in : 1e-6)
-                                                           : kStandIn * stand_in));
+    const auto part_of = [&](const Detour& rows, double own, bool stands_in) {
+      const Rect columns = layout_.strip(*pose, rows.half_angle);
+      Strip::Part part{{columns.x, rows.first_row, columns.width, rows.rows}};
+      for (int x = 0; x < columns.width; ++x) {
+        const double angle = layout_.angle_of(columns.x + x) + pose->angle,
+                     stand_in = stands_in ? kStandIn * blend_weight(angle, dvec2(rows.half_angle)) : 1e-6;
+        part.weights.push_back(static_cast<float>(own * blend_weight(angle, visit.gaps) + stand_in));
       }
-      tiles.push_back(read_tile(frame, to_crop, *pose, texels, weights));
-    }
-    return tiles;
+      return part;
+    };
+    const auto strip = std::make_shared<Strip>(Strip{std::move(frame), to_crop, *pose, part_of(parts[0], 1, true)});
+    // A frame that is placed late may yet be dropped, so then its neighbours must always reach over it.
+    if (!placer_) strip->wider = std::exchange(strip->own, part_of({0, layout_.rows(), gap}, 1, false));
+    for (size_t i = 1; i < parts.size(); ++i) strip->detours.push_back(part_of(parts[i], 0, true));
+    return strip;
   }
 
  private:
-  Rect texels_of(const Pose& pose, const Detour& part) const {
-    const Rect strip = layout_.strip(pose, part.half_angle);
-    return {strip.x, part.first_row, strip.width, part.rows};
-  }
-
   /// The pixels of the full-size frame that the parts need.
   Rect region_of(const Visit& visit, const std::vector<Detour>& parts) const {
     dvec2 low(1e9), high(-1e9);
@@ -194,45 +179,11 @@ class Unwrapper {
     return {corner.x, corner.y, end.x - corner.x, end.y - corner.y};
   }
 
-  VECTOR_CLONES Tile read_tile(const FramePixels& frame, const cv::Matx23f& to_crop, const Pose& pose, Rect texels,
-                               const std::vector<float>& column_weights) const {
-    const cv::Mat2f positions = strip_positions(rig_, job_.pass, pose, layout_, texels);
-    const vec2 origin(to_crop(0, 2), to_crop(1, 2)), size(frame.pixels.size());
-    const vec3 scale = job_.scale * pose.gain;
-    // The lighting changes slowly, so it is looked up every few texels.
-    const int run = std::max(1, static_cast<int>(Lighting::kColumnAngle * layout_.columns / kTurn));
-    Tile tile{texels, Image(texels.width, texels.height), Plane(texels.width, texels.height)};
-    for (int y = 0; y < texels.height; ++y) {
-      if (!row_seen_[texels.y + y]) continue;
-      const auto correction_at = [&](int x) {
-        return sample(corrections_, job_.lighting.position(layout_.angle_of(texels.x + x) + pose.angle,
-                                                           (texels.y + y + 0.5) / layout_.rows()));
-      };
-      vec2 next = correction_at(0);
-      for (int first = 0; first < texels.width; first += run) {
-        vec2 correction = std::exchange(next, correction_at(first + run));
-        const vec2 step = (next - correction) / static_cast<float>(run);
-        for (int x = first; x < std::min(first + run, texels.width); ++x, correction += step) {
-          const vec2 at = origin + to_crop(0, 0) * positions.ptr<vec2>(y)[x];
-          if (!(at.x >= 0 && at.y >= 0 && at.x < size.x && at.y < size.y)) continue;
-          tile.light(x, y) = sample_cubic(frame.pixels, at) * (scale * correction.x);
-          const bool clipped =
-              !frame.clipped.empty() && frame.clipped(static_cast<int>(at.x), static_cast<int>(at.y)) != 0;
-          tile.weights(x, y) =
-              column_weights[x] * std::max(square(square(correction.y)) * (clipped ? kClipped : 1), 1e-6F);
-        }
-      }
-    }
-    return tile;
-  }
-
   const UnwrapJob& job_;
   const Rig& rig_;
   const Survey& survey_;
   const Layout& layout_;
   std::vector<Detour> detours_;
-  std::vector<bool> row_seen_;
-  Grid<vec2> corrections_;  // over the lighting's grid: one over the shading, and the fourth root of the trust
   int reduction_ = 1;
   double blur_px_ = 0;  // for a map that is much coarser than the frames
   std::optional<FramePlacer> placer_;
@@ -251,18 +202,19 @@ Rollout unwrap(const UnwrapJob& job, std::vector<int>& dropped) {
   Unwrapper unwrapper(job);
   const std::vector<Visit> visits = unwrapper.plan(dropped);
   const Pass& pass = job.shoot.passes[job.pass];
+  const Paster paster(job);
   Rollout rollout({job.layout.columns, job.layout.rows()});
   Progress progress("Unwrapping " + pass.path.filename().string(), static_cast<double>(visits.size()), "frames");
   const auto work = [&](int i, const FrameDecoding& decode) -> std::function<void()> {
-    return [&, i, tiles = unwrapper.tiles_of(visits[i], decode)] {
-      for (const Tile& tile : tiles) rollout.add(tile);
-      if (tiles.empty()) dropped.push_back(visits[i].index);
+    return [&, i, strip = unwrapper.strip_of(visits[i], decode)] {
+      if (strip) paster.paste(*strip, rollout);
+      if (!strip) dropped.push_back(visits[i].index);
       progress.advance();
     };
   };
   if (job.draft) {
     parallel_in_order(static_cast<int>(visits.size()), [&](int i) {
-      return work(i, [&](std::optional<Rect>, int) {
+      return work(i, [&](const CropRequest&) {
         return survey_pixels(job.fit.survey, job.fit.survey.passes[job.pass].keys[i]);
       });
     });

@@ -7,3 +7,10 @@
 #else
 #define VECTOR_CLONES
 #endif
+
+namespace milkink {
+
+/// Four floats that are worked on at once.
+using Four = float __attribute__((vector_size(16)));
+
+}  // namespace milkink

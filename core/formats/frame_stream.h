@@ -12,8 +12,8 @@ struct FramePixels : Crop {
   Grid<uint8_t> clipped;
 };
 
-/// Decodes a region of the frame, or all of it, at a reduction of 1, 2, 4 or 8.
-using FrameDecoding = std::function<FramePixels(std::optional<Rect> region, int reduction)>;
+/// Decodes the frame, with the shoot's one white balance.
+using FrameDecoding = std::function<FramePixels(CropRequest)>;
 
 /// Calls `work(i, decode)` on all cores for frame `indices[i]`, and then the function that each call returns one at a
 /// time and in order. The indices must rise. Only a few frames are in memory at once.

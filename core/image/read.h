@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 
@@ -18,11 +19,15 @@ struct ImageInfo {
   std::map<std::string, std::string> notes;  // see WriteOptions
 };
 
+/// Where things lie in one JPEG file, which a reading of all of it can leave behind to speed up the next.
+struct Landmarks;
+
 /// Which part of a picture to read, and how finely.
 struct CropRequest {
-  std::optional<Rect> region;         // in the upright picture; by default all of it
-  int reduction = 1;                  // 1, 2, 4 or 8: the side of the square of pixels that becomes one
-  std::optional<vec3> white_balance;  // for a RAW file, in place of its own
+  std::optional<Rect> region;                  // in the upright picture; by default all of it
+  int reduction = 1;                           // 1, 2, 4 or 8: the side of the square of pixels that becomes one
+  std::optional<vec3> white_balance;           // for a RAW file, in place of its own
+  std::shared_ptr<const Landmarks> landmarks;  // from an earlier crop of the same file
 };
 
 /// Part of a picture, upright and in linear light.
@@ -31,6 +36,7 @@ struct Crop {
   /// What `pixels` spans in the full-size picture. It covers what the picture has of the region asked for, and when
   /// reduced it may reach a part of a pixel past the picture's edge.
   Rect region;
+  std::shared_ptr<const Landmarks> landmarks;  // or null
 
   /// Where a position in the full-size picture lies in `pixels`.
   vec2 locate(vec2 full_px) const {

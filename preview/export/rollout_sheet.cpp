@@ -22,7 +22,11 @@ Image resized(Image image, dvec2 size) {
   if (std::max(step.x, step.y) > kCoarser) return resize(image, whole);
   Image sharp(whole.x, whole.y);
   parallel_for(whole.y, [&](int y) {
-    for (int x = 0; x < whole.x; ++x) sharp(x, y) = sample_cubic(image, (vec2(x, y) + 0.5F) * step);
+    std::vector<vec2> positions(whole.x);
+    for (int x = 0; x < whole.x; ++x) positions[x] = (vec2(x, y) + 0.5F) * step;
+    std::vector<vec4> colours(whole.x);
+    sample_cubic(image, positions, colours.data());
+    std::copy(colours.begin(), colours.end(), &sharp(0, y));
   });
   return sharp;
 }

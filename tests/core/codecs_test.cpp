@@ -119,7 +119,7 @@ TEST(JpegExtracts, HaveExactlyThePixelsOfTheWhole) {
   for (const char* options :
        {"-quality 93", "-quality 100 -sample 1x1", "-quality 30 -optimize", "-sample 2x1", "-sample 1x2 -restart 1",
         "-sample 4x1 -quality 98 -optimize -restart 5B", "-grayscale -sample 2x2 -restart 3B", "-rgb -quality 90"}) {
-    const ivec2 size(random.uniform(150, 300), random.uniform(150, 300));
+    const ivec2 size(random.uniform(300, 700), random.uniform(150, 250));
     write_file(scratch / "a.ppm", grainy_pixmap(size, random));
     const fs::path file = scratch / "a.jpg", progressive = scratch / "progressive.jpg";
     run({"cjpeg"}, options, {"-outfile", file, scratch / "a.ppm"});
@@ -127,11 +127,14 @@ TEST(JpegExtracts, HaveExactlyThePixelsOfTheWhole) {
     run({"jpegtran"}, "-progressive", {"-outfile", progressive, file});
     ASSERT_TRUE(can_extract(read_file(file, 10))) << options;
     ASSERT_FALSE(can_extract(read_file(progressive, 10)));
-    for (int i = 0; i < 40; ++i) {
+    const auto landmarks = read_crop(file, {.reduction = 8}).landmarks;
+    ASSERT_NE(landmarks, nullptr);
+    for (int i = 0; i < 64; ++i) {
       const ivec2 corner(random.uniform(-10, size.x), random.uniform(-10, size.y));
       const ivec2 extent(random.uniform(1, 120), random.uniform(1, 200));
       const int reduction = 1 << i % 4;
-      const Crop crop = read_crop(file, {Rect{corner.x, corner.y, extent.x, extent.y}, reduction});
+      const Crop crop =
+          read_crop(file, {Rect{corner.x, corner.y, extent.x, extent.y}, reduction, {}, i < 32 ? landmarks : nullptr});
       const Image whole = read_crop(progressive, {.reduction = reduction}).pixels;
       int unlike = 0;
       for (int y = 0; y < crop.pixels.height; ++y) {

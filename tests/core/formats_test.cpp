@@ -82,7 +82,7 @@ TEST(Shoots, BracketsMergeToTheTrueLight) {
   }
   FramePixels merged;
   stream_frames(shoot, shoot.passes[0], {0}, [&](int, const FrameDecoding& decode) {
-    merged = decode({}, 1);
+    merged = decode({});
     return [] {};
   });
   for (int x = 0; x < 3; ++x) EXPECT_NEAR(merged.pixels(x, 0).g / light(x, 0).g, 1, 0.005);

@@ -47,9 +47,14 @@ void try_input(std::string_view input) {
     reader.open(input);
     if (std::max(jpeg.image_width, jpeg.image_height) > kLargestSide || reader.errors.num_warnings > 0) return 0;
     const ivec2 pixel(2 * jpeg.image_width / 3, 2 * jpeg.image_height / 3);
-    const std::string scan(input.substr(input.size() - jpeg.src->bytes_in_buffer));
-    const auto extract = extract_jpeg(jpeg, scan + std::string(kScanPadding, '\0'), {pixel.x, pixel.y, 9, 9});
+    const auto scan =
+        std::string(input.substr(input.size() - jpeg.src->bytes_in_buffer)) + std::string(kScanPadding, '\0');
+    const auto extract = extract_jpeg(jpeg, scan, {pixel.x, pixel.y, 9, 9});
     if (!extract) return 0;
+    if (const auto whole = extract_jpeg(jpeg, scan, {0, 0, kLargestSide, kLargestSide})) {
+      const auto quick = extract_jpeg(jpeg, scan, {pixel.x, pixel.y, 9, 9}, whole->landmarks.get());
+      require(quick && quick->bytes == extract->bytes, "landmarks change nothing");
+    }
     const std::vector<JCOEF> expected = reader.coefficients_at(pixel);
     if (reader.errors.num_warnings > 0 || jpeg.input_scan_number > 1) return 0;
     reader.open(input);  // whatever follows the scan may have changed the tables

@@ -1,1 +1,1 @@
-milkink_tests(mapbuild milkink_mapbuild milkink_datasets tiff)
+milkink_tests(mapbuild milkink_mapbuild milkink_datasets opencv::imgproc tiff)

@@ -93,7 +93,7 @@ class JpegDecoder : public Decoder {
   }
 
   /// Swaps the picture for an extract that holds the region, if that is quicker. Returns the extract's corner.
-  ivec2 narrow_to(Rect region, int step) {
+  ivec2 narrow_to(Rect region, int step, const Landmarks* landmarks) {
     const double share = 1.0 * region.width * region.height / stored_size.x / stored_size.y;
     if (step < DCTSIZE && share > kLargestShareExtracted) return ivec2(0);
     scale_by(step);
@@ -101,9 +101,9 @@ class JpegDecoder : public Decoder {
     if (pread(fileno(file_.get()), scan.data(), file_size_ - scan_start_, scan_start_) != file_size_ - scan_start_)
       return ivec2(0);
     const int margin = kContext * step;
-    extract_ =
-        extract_jpeg(jpeg_, std::move(scan),
-                     {region.x - margin, region.y - margin, region.width + 2 * margin, region.height + 2 * margin});
+    extract_ = extract_jpeg(
+        jpeg_, std::move(scan),
+        {region.x - margin, region.y - margin, region.width + 2 * margin, region.height + 2 * margin}, landmarks);
     if (!extract_) return ivec2(0);
     const J_COLOR_SPACE stored_space = jpeg_.jpeg_color_space;
     jpeg_abort_decompress(&jpeg_);  // which keeps the tables
@@ -124,7 +124,7 @@ class JpegDecoder : public Decoder {
   Crop read_stored(Rect region, const CropRequest& request) override {
     const ColourSpace& space = colour_space();
     const int step = request.reduction;
-    const ivec2 corner = (ivec2(region.x, region.y) - narrow_to(region, step)) / step,
+    const ivec2 corner = (ivec2(region.x, region.y) - narrow_to(region, step, request.landmarks.get())) / step,
                 size = (ivec2(region.width, region.height) + step - 1) / step;
     scale_by(step);
     jpeg_start_decompress(&jpeg_);
@@ -140,6 +140,7 @@ class JpegDecoder : public Decoder {
       return &samples[size_t{3} * (corner.x - left)];
     });
     crop.region = {region.x, region.y, size.x * step, size.y * step};
+    if (extract_) crop.landmarks = extract_->landmarks;
     return crop;
   }
 

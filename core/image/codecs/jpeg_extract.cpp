@@ -14,6 +14,19 @@
 #include "core/base/simd.h"
 
 namespace milkink {
+
+struct Landmarks {
+  static constexpr int kSpacing = 16;  // in units, along each row
+
+  /// All that the reader knows at the start of a unit.
+  struct Mark {
+    size_t position;
+    std::array<int16_t, MAX_COMPS_IN_SCAN> means;
+  };
+  size_t scan_bytes = 0;
+  std::vector<Mark> marks;
+};
+
 namespace {
 
 constexpr int kWindowBits = 12;
@@ -163,6 +176,8 @@ struct ScanLayout {
   ivec2 units;       // in the picture
   ivec2 first, end;  // the units to keep
   int restart_interval;
+  const Landmarks* known = nullptr;
+  Landmarks* found = nullptr;
 };
 
 /// Returns the block's difference from the last one's mean, or nothing for a bad code.
@@ -205,11 +220,26 @@ VECTOR_CLONES uint8_t* copy_blocks(const ScanLayout& layout, const uint8_t* star
   BitReader in{start};
   BitWriter out{start_out};
   in.refill();
-  std::array<int, MAX_COMPS_IN_SCAN> means{}, written{};
+  std::array<int16_t, MAX_COMPS_IN_SCAN> means{}, written{};
   auto interval_end = ends.begin();
   int left = layout.restart_interval;
-  for (int y = 0; y < layout.end.y; ++y) {
-    for (int x = 0; x < layout.units.x; ++x, --left) {
+  const bool leaps = layout.known != nullptr;
+  const int first_x = leaps ? layout.first.x / Landmarks::kSpacing * Landmarks::kSpacing : 0;
+  for (int y = leaps ? layout.first.y : 0; y < layout.end.y; ++y) {
+    if (leaps) {
+      const int across = (layout.units.x - 1) / Landmarks::kSpacing + 1, unit = y * layout.units.x + first_x;
+      const Landmarks::Mark& mark = layout.known->marks[y * across + first_x / Landmarks::kSpacing];
+      in = {start + mark.position / 8};
+      in.refill();
+      in.drop(static_cast<int>(mark.position % 8));
+      means = mark.means;
+      if (layout.restart_interval > 0) {
+        if (unit / layout.restart_interval >= std::ssize(ends)) return nullptr;
+        interval_end = ends.begin() + unit / layout.restart_interval;
+        left = layout.restart_interval - unit % layout.restart_interval;
+      }
+    }
+    for (int x = first_x; x < (leaps ? layout.end.x : layout.units.x); ++x, --left) {
       if (left == 0 && layout.restart_interval > 0) {
         if ((in.position(start) + 7) / 8 != *interval_end || interval_end + 1 == ends.end()) return nullptr;
         in = {start + *interval_end++};
@@ -217,15 +247,18 @@ VECTOR_CLONES uint8_t* copy_blocks(const ScanLayout& layout, const uint8_t* star
         means = {};
         left = layout.restart_interval;
       }
+      if (layout.found != nullptr && x % Landmarks::kSpacing == 0)
+        layout.found->marks.push_back({in.position(start), means});
       const bool keep = y >= layout.first.y && x >= layout.first.x && x < layout.end.x;
       for (const Block& block : layout.blocks) {
         const std::optional<int> difference = read_difference(in, *block.dc);
-        const int mean = means[block.component] += difference.value_or(0);
+        const int mean = means[block.component] + difference.value_or(0);
+        means[block.component] = static_cast<int16_t>(mean);
         const size_t detail = in.position(start);
         if (!difference || std::abs(mean) > kLargestMean || !skip_detail(in, *block.ac)) return nullptr;
         if (!keep) continue;
         write_difference(out, mean - written[block.component]);
-        written[block.component] = mean;
+        written[block.component] = means[block.component];
         block.mean_only ? out.put(block.ac->end_code, block.ac->end_length)
                         : out.copy(start, detail, in.position(start));
       }
@@ -262,7 +295,8 @@ std::string header_of(const jpeg_decompress_struct& jpeg, ivec2 size) {
 
 }  // namespace
 
-std::optional<JpegExtract> extract_jpeg(const jpeg_decompress_struct& jpeg, std::string scan, Rect region) {
+std::optional<JpegExtract> extract_jpeg(const jpeg_decompress_struct& jpeg, std::string scan, Rect region,
+                                        const Landmarks* landmarks) {
   if (jpeg.progressive_mode != 0 || jpeg.arith_code != 0 || jpeg.comps_in_scan != jpeg.num_components) return {};
   std::array<std::unique_ptr<HuffmanTable>, NUM_HUFF_TBLS> dc_tables, ac_tables;
   const auto prepare = [](auto& tables, JHUFF_TBL* const* sources, int number) -> const HuffmanTable* {
@@ -289,6 +323,14 @@ std::optional<JpegExtract> extract_jpeg(const jpeg_decompress_struct& jpeg, std:
   }
   const std::vector<size_t> ends = unstuff(scan);
   if (ends.empty() || layout.blocks.size() > D_MAX_BLOCKS_IN_MCU) return {};
+  std::shared_ptr<Landmarks> found;
+  const size_t marks = size_t{1} * ((layout.units.x - 1) / Landmarks::kSpacing + 1) * layout.units.y;
+  if (landmarks != nullptr && landmarks->scan_bytes == scan.size() && landmarks->marks.size() == marks) {
+    layout.known = landmarks;
+  } else if (layout.first == ivec2(0) && layout.end == layout.units) {
+    layout.found = (found = std::make_shared<Landmarks>(Landmarks{scan.size()})).get();
+    found->marks.reserve(marks);
+  }
 
   // A block grows by at most its new DC code and value, and an end code.
   const size_t blocks = layout.blocks.size() * (layout.end.x - layout.first.x) * (layout.end.y - layout.first.y);
@@ -296,7 +338,8 @@ std::optional<JpegExtract> extract_jpeg(const jpeg_decompress_struct& jpeg, std:
   const uint8_t* plain_end = copy_blocks(layout, reinterpret_cast<const uint8_t*>(scan.data()), ends, plain.get());
   if (plain_end == nullptr) return {};
 
-  JpegExtract extract{header_of(jpeg, glm::min(layout.end * unit, size) - layout.first * unit), layout.first * unit};
+  JpegExtract extract{header_of(jpeg, glm::min(layout.end * unit, size) - layout.first * unit), layout.first * unit,
+                      found};
   append_stuffed({reinterpret_cast<const char*>(plain.get()), static_cast<size_t>(plain_end - plain.get())},
                  extract.bytes);
   extract.bytes += "\xFF\xD9";
