@@ -24,15 +24,26 @@ struct Pair {
   Plane compared;  // 1 or 0
 };
 
-FilledVessel filled(const Material& material, float liquid, double columns) {
-  const ivec2 size =
-      glm::max(ivec2(dvec2(material.diffuse.size()) * std::min(1.0, columns / material.diffuse.width)), 1);
-  Image reflectance(material.diffuse.width, material.diffuse.height);
-  for (size_t i = 0; i < reflectance.pixels.size(); ++i)
-    reflectance.pixels[i] = layer_over_liquid(material.diffuse.pixels[i], material.transmission.pixels[i], liquid);
-  return {
-      material.outer, material.layer, material.wall_mm, material.opaque ? 1 : material.ior, resize(reflectance, size),
-      liquid};
+/// The material over a liquid, at most so many columns wide. Its maps are read a band at a time, since they may be
+/// huge.
+FilledVessel filled(const Material& material, const fs::path& folder, float liquid, double columns) {
+  const fs::path diffuse = folder / "diffuse.exr", transmission = folder / "transmission.exr";
+  const ivec2 full = read_image_info(diffuse).size;
+  if (read_image_info(transmission).size != full)
+    throw Error("{}: its maps differ in size. Build it again with mapbuild.", folder);
+  const ivec2 size = glm::max(ivec2(dvec2(full) * std::min(1.0, columns / full.x)), 1);
+  Image narrow(size.x, full.y);
+  parallel_for((full.y + kBandRows - 1) / kBandRows, [&](int band) {
+    const CropRequest rows{Rect{0, band * kBandRows, full.x, kBandRows}};
+    Image reflectance = read_crop(diffuse, rows).pixels;
+    const Image through = read_crop(transmission, rows).pixels;
+    for (size_t i = 0; i < reflectance.pixels.size(); ++i)
+      reflectance.pixels[i] = layer_over_liquid(reflectance.pixels[i], through.pixels[i], liquid);
+    reflectance = resize(reflectance, {size.x, reflectance.height});
+    std::copy(reflectance.pixels.begin(), reflectance.pixels.end(), &narrow(0, band * kBandRows));
+  });
+  return {material.outer,       material.layer, material.wall_mm, material.opaque ? 1 : material.ior,
+          resize(narrow, size), liquid};
 }
 
 Pair shoot_again(const MeasuredShoot& measured, int pass, int key, Camera camera, const FilledVessel& vessel,
@@ -94,7 +105,8 @@ void compare(const Pair& pair, ivec2 cell, Image& picture, std::vector<double>& 
 }  // namespace
 
 Verification verify_material(const fs::path& shoot_path, const fs::path& material_path) {
-  Material material = read_material(material_path);
+  Material material = read_material_without_maps(material_path);
+  const int columns = read_image_info(material_path / "diffuse.exr").size.x;
   Shoot shoot = open_shoot(shoot_path);
   if (material.made["height_mm"] == "given") shoot.settings.vessel.height_mm = material.outer.points().back().y;
   const MeasuredShoot measured = measure_shoot(shoot);
@@ -107,15 +119,15 @@ Verification verify_material(const fs::path& shoot_path, const fs::path& materia
                     "frames");
   std::vector<Pair> pairs;
   for (const int pass : measured.roles) {
-    const FilledVessel vessel =
-        filled(material, pairs.empty() ? measured.milk_reflectance : 0, 1.3 * zoom * survey_columns(rig));
+    const FilledVessel vessel = filled(material, material_path, pairs.empty() ? measured.milk_reflectance : 0,
+                                       1.3 * zoom * survey_columns(rig));
     // The maps of an opaque vessel in unknown light keep that light, so it gets only the frames' shading.
     std::optional<Image> direct;
     if (!shoot.opaque() || measured.lamp.given) direct = vessel.direct_light(measured.lamp.lamp);
     for (int i = 0; i < kFramesCompared; ++i) {
       const int key = i * static_cast<int>(rig.passes[pass].poses.size()) / kFramesCompared;
-      pairs.push_back(shoot_again(
-          measured, pass, key, camera_on_material(rig, pass, key, seam_deg, material.diffuse.width), vessel, direct));
+      pairs.push_back(
+          shoot_again(measured, pass, key, camera_on_material(rig, pass, key, seam_deg, columns), vessel, direct));
       progress.advance();
     }
   }

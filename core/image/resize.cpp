@@ -9,7 +9,7 @@ namespace milkink {
 Image resize(const Image& image, ivec2 size) {
   Image result(size.x, size.y);
   cv::resize(as_mat(image), as_mat(result), {size.x, size.y}, 0, 0,
-             size.x < image.width ? cv::INTER_AREA : cv::INTER_LINEAR);
+             std::pair(size.x, size.y) < std::pair(image.width, image.height) ? cv::INTER_AREA : cv::INTER_LINEAR);
   return result;
 }
 
